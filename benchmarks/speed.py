@@ -37,7 +37,7 @@ def timed(count_frames: Callable[[], int]) -> tuple[int, float]:
 def ours(clip: Path) -> tuple[int, float]:
     from standwatch.app.assembly import assemble
     from standwatch.app.config import load_config
-    from standwatch.pipelines.runner import Analysed, assess, observe
+    from standwatch.pipelines.runner import Analysed, assess
     from standwatch.pipelines.sources import resolve
 
     config, sources = load_config(flags={"fps": 120, "backend": "portable"}), resolve([str(clip)])
@@ -46,7 +46,7 @@ def ours(clip: Path) -> tuple[int, float]:
         return timed(
             lambda: sum(
                 isinstance(item, Analysed)
-                for batch in observe(sources, perception.backend, perception.find_in_views)
+                for batch in perception.observe(sources)
                 for item in assess(batch, monitor)
             )
         )

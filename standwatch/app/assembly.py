@@ -1,6 +1,8 @@
 """A configuration becomes a back end and its networks."""
 
 from collections.abc import Sequence
+from contextlib import ExitStack, closing
+from dataclasses import replace
 from typing import Literal
 
 from standwatch.app import nvidia
@@ -9,15 +11,20 @@ from standwatch.app.conversion import converted_yolo
 from standwatch.app.outputs.wall import describe_wall
 from standwatch.app.perception import Perception
 from standwatch.engines.catalogue import MissingModelError
+from standwatch.engines.engine import LoadEngine, closed_with
 from standwatch.engines.openvino_engine import OpenVinoEngine
 from standwatch.errors import UsageError
 from standwatch.pipelines.backend import Backend
+from standwatch.pipelines.faces.stage import face_stage
 from standwatch.pipelines.frames import PoseFinder
+from standwatch.pipelines.objects.stage import object_stage
 from standwatch.pipelines.portable.backend import PortableBackend
 from standwatch.pipelines.portable.blazepose.finder import load_blazepose
 from standwatch.pipelines.portable.yolo_finder import YoloFinder
+from standwatch.pipelines.runner import MakeStage
 from standwatch.pipelines.sources import Kind, Source
 from standwatch.pipelines.yolo_pose import YoloPose
+from standwatch.risk.settings import RuleSettings
 
 
 def chosen_backend(config: Config) -> Literal["deepstream", "portable"]:
@@ -40,9 +47,26 @@ def assemble(config: Config, sources: Sequence[Source]) -> Perception:
     """Download, convert and load now, so that what is missing is said before any camera starts."""
     videos = [source for source in sources if source.kind is not Kind.SKELETONS]
     has_video = any(source.awaited or not source.problem() for source in videos)
+    with ExitStack() as engines:
+        perception = engines.enter_context(closing(_people(config, videos if has_video else [])))
+        stages = _stages(config.rules, closed_with(engines, perception.load)) if has_video else []
+        return replace(perception, stages=stages, close=engines.pop_all().close)
+
+
+def _stages(rules: RuleSettings, load: LoadEngine) -> list[MakeStage]:
+    """Only what a rule will read."""
+    stages: list[MakeStage] = []
+    if rules.fatigue.enabled:
+        stages.append(face_stage(rules.fatigue, load))
+    if rules.distraction.enabled:
+        stages.append(object_stage(rules.distraction, load))
+    return stages
+
+
+def _people(config: Config, videos: Sequence[Source]) -> Perception:
     if chosen_backend(config) == "deepstream":
-        return nvidia.deepstream_perception(config, videos if has_video else [])
-    finder = _load_finder(config.pose) if has_video else _NoPictures()
+        return nvidia.deepstream_perception(config, videos)
+    finder = _load_finder(config.pose) if videos else _NoPictures()
     second_look = finder.yolo.find_in_views if isinstance(finder, YoloFinder) else None
     return Perception(PortableBackend(lambda: finder, config.fps), OpenVinoEngine, second_look)
 

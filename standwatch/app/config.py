@@ -12,6 +12,7 @@ from standwatch.engines.manifest import Precision
 from standwatch.errors import UsageError
 from standwatch.pipelines.deepstream.settings import DeepStreamSettings
 from standwatch.risk.settings import RecogniserSettings, RuleSettings
+from standwatch.risk.zones import Site
 
 PROFILES = {path.stem: path for path in sorted((configs.SHIPPED / "profiles").glob("*.yaml"))}
 YOLO, BLAZEPOSE = "yolo11n-pose", "blazepose"
@@ -49,6 +50,7 @@ class Config(Strict):
     backend: Literal["auto", "deepstream", "portable"] = "auto"
     pose: PoseSettings = PoseSettings()
     deepstream: DeepStreamSettings = DeepStreamSettings()
+    site: Site = Site()
     rules: RuleSettings = RuleSettings()
     recognisers: list[RecogniserSettings] = Field(default_factory=list)
 

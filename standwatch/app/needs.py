@@ -30,8 +30,9 @@ def conversions(config: Config, runtime: Runtime) -> dict[str, Conversion]:
 
 def downloads(config: Config) -> list[Published]:
     """Weights that run just as they are published."""
-    return [] if config.pose.yolo_weights else [BLAZEPOSE_DETECTOR, BLAZEPOSE_LANDMARKS]
+    pose = [] if config.pose.yolo_weights else [BLAZEPOSE_DETECTOR, BLAZEPOSE_LANDMARKS]
+    return [*pose, *(weights for each in config.rules.sections for weights in each.downloads)]
 
 
 def recognisers(config: Config) -> list[Path]:
-    return [config.rules.body_model, *(own.model for own in config.recognisers)]
+    return [*config.rules.models, *(own.model for own in config.recognisers)]

@@ -11,7 +11,7 @@ from standwatch.risk.layouts import COCO17
 from standwatch.risk.monitor import Assessment
 from standwatch.risk.observations import People
 from standwatch.risk.recogniser import Reading
-from standwatch.risk.rules.fall import BODY
+from standwatch.risk.rules.rule import BODY
 from standwatch.risk.windows import SEEN
 
 Colour = tuple[int, int, int]

@@ -16,7 +16,7 @@ from standwatch.app.outputs.videos import Videos, video_paths
 from standwatch.app.outputs.wall import Wall
 from standwatch.errors import StandwatchError, UsageError
 from standwatch.pipelines.backend import Ended
-from standwatch.pipelines.runner import Analysed, assess, observe
+from standwatch.pipelines.runner import Analysed, assess
 from standwatch.pipelines.sources import VIDEO_SUFFIXES, Source
 from standwatch.risk.events import Event
 
@@ -59,7 +59,7 @@ def watch(
                 terminal.note(f"error: {error}", "red")
                 outcome.status = 1
 
-        batches = observe(sources, perception.backend, perception.find_in_views)
+        batches = perception.observe(sources)
         for batch in stack.enter_context(closing(batches)):
             for item in assess(batch, monitor):
                 if isinstance(item, Analysed):

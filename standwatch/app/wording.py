@@ -1,6 +1,20 @@
 """Events in words that a person can read."""
 
 from standwatch.risk.events import Event
+from standwatch.risk.rules import danger_sign, distraction, edge, fatigue, fight, unattended
+
+_EXPLAINED = {
+    kind: rule.explained
+    for rule, settings in (
+        (danger_sign, danger_sign.DangerSignSettings),
+        (distraction, distraction.DistractionSettings),
+        (edge, edge.EdgeSettings),
+        (fatigue, fatigue.FatigueSettings),
+        (fight, fight.FightSettings),
+        (unattended, unattended.UnattendedSettings),
+    )
+    for kind in settings.KINDS
+}
 
 
 def printable(text: str) -> str:
@@ -23,8 +37,10 @@ def reason(event: Event) -> str:
     facts = event.evidence
     if event.state == "cleared":
         return f"{facts['reason']} after {facts['lasted_s']:.0f} s"
-    if "action" in facts:
+    if facts.keys() == {"action", "for_s"}:  # a user's own alert may be of any kind
         return f"'{facts['action']}' for {facts['for_s']:.1f} s"
+    if event.kind in _EXPLAINED:
+        return _EXPLAINED[event.kind](event.kind, facts)
     if event.kind == "camera_fault":
         return f"the picture has been {facts['fault']} for {facts['for_s']:.0f} s"
     if event.kind == "fall":

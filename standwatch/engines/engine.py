@@ -1,5 +1,6 @@
 """The one interface through which every network runs."""
 
+from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
@@ -31,3 +32,7 @@ class LoadEngine(Protocol):
     """A runtime: turns a model file into an engine."""
 
     def __call__(self, model: Path, pixels: Pixels | None = None) -> Engine: ...
+
+
+def closed_with(stack: ExitStack, load: LoadEngine) -> LoadEngine:
+    return lambda model, pixels=None: stack.enter_context(closing(load(model, pixels)))

@@ -27,7 +27,7 @@ class Sighting:
     size: tuple[int, int]
     people: People
     image: Image | None = None  # at `size`, where the back end has it at hand
-    objects: Objects = field(default_factory=Objects)
+    objects: Objects = field(default_factory=Objects.none)
 
 
 @dataclass(frozen=True, slots=True)

@@ -2,7 +2,7 @@
 
 import itertools
 import time
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 
@@ -36,10 +36,16 @@ class Analysed:
 
 
 Observed = list[Opened | Seen | Ended]
+# Adds what it finds in one camera's pictures, such as faces, to each frame in turn.
+Stage = Callable[[Observations, Image], Observations]
+MakeStage = Callable[[], Stage]
 
 
 def observe(
-    sources: Sequence[Source], backend: Backend, find_in_views: FindInViews | None
+    sources: Sequence[Source],
+    backend: Backend,
+    find_in_views: FindInViews | None,
+    stages: Sequence[MakeStage] = (),
 ) -> Generator[Observed, None, None]:
     """Batches of what the sources show, several a second. Closing it stops the sources."""
     for source in sources:
@@ -49,7 +55,9 @@ def observe(
         cameras: dict[str, _Camera] = {}
         with closing(backend.watch(videos)) as batches:
             for batch in batches:
-                yield [_refine(item, cameras, find_in_views) for item in batch]
+                yield [
+                    _refine(item, cameras, lambda: _Camera(find_in_views, stages)) for item in batch
+                ]
 
 
 def assess(batch: Observed, monitor: Monitor) -> Iterator[Opened | Analysed | Event | Ended]:
@@ -71,7 +79,8 @@ def assess(batch: Observed, monitor: Monitor) -> Iterator[Opened | Analysed | Ev
 class _Camera:
     """The stages after tracking, for one camera."""
 
-    def __init__(self, find_in_views: FindInViews | None) -> None:
+    def __init__(self, find_in_views: FindInViews | None, stages: Sequence[MakeStage]) -> None:
+        self._stages = [make() for make in stages]
         self._presence = Presence()
         self._picture_health = PictureHealth()
         self._second_look = SecondLook(find_in_views) if find_in_views else None
@@ -85,17 +94,20 @@ class _Camera:
         people = self._presence.confirmed(item.t, item.people)
         if self._second_look:
             people = self._second_look.complete(item.t, item.image, people)
-        health = Health.OK
-        if item.image is not None:
-            health = self._picture_health.judge(item.t, item.image, bool(len(people)))
-        return Seen(Observations(*when, item.size, people, item.objects, health), item.image)
+        if item.image is None:
+            return Seen(Observations(*when, item.size, people, item.objects))
+        health = self._picture_health.judge(item.t, item.image, bool(len(people)))
+        seen = Observations(*when, item.size, people, item.objects, health)
+        for stage in self._stages:
+            seen = stage(seen, item.image)
+        return Seen(seen, item.image)
 
 
 def _refine(
-    item: Sighting | Notice, cameras: dict[str, _Camera], find_in_views: FindInViews | None
+    item: Sighting | Notice, cameras: dict[str, _Camera], make: Callable[[], _Camera]
 ) -> Opened | Seen | Ended:
     if isinstance(item, Opened):
-        cameras[item.camera] = _Camera(find_in_views)
+        cameras[item.camera] = make()
     elif isinstance(item, Ended):
         cameras.pop(item.camera, None)
     else:

@@ -40,7 +40,7 @@ def decode_objects(output: np.ndarray, classes: Sequence[str], end_to_end: bool)
         scores, kinds = rows[:, 4:].max(axis=1), rows[:, 4:].argmax(axis=1).astype(np.int32)
         boxes, kept = _suppress(rows[:, :4], scores, kinds)
         scores, kinds = scores[kept], kinds[kept]
-    return Objects(tuple(classes[kind] for kind in kinds), boxes, scores)
+    return Objects(np.array(classes)[kinds], boxes, scores)
 
 
 def _check_width(output: np.ndarray, end_to_end: bool, width: int, task: str) -> None:

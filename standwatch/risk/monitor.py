@@ -2,8 +2,7 @@
 
 import math
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
-from typing import Protocol
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -14,18 +13,12 @@ from standwatch.risk.recogniser import Reading, Recogniser, with_nearest
 from standwatch.risk.rules.action import ActionSettings
 from standwatch.risk.rules.camera_fault import CameraFault, CameraFaultSettings
 from standwatch.risk.rules.clip import ClipRecogniser, ClipWatch, Picture
+from standwatch.risk.rules.rule import MakeRule, Rule, Shown, Tick
 
 # Recognisers and rules run by the source's clock, so that its frame rate changes nothing.
 _TICKS_PER_S = 5
 # Someone who drops out of sight is judged for this long on what came before.
 _JUDGED_UNSEEN_S = 2.0
-
-
-class Rule(Protocol):
-    def update(self, at: Instant, readings: list[Reading]) -> list[Event]: ...
-
-    def end(self, at: Instant) -> list[Event]:
-        """What was only waiting for more time when the recording ended."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,6 +41,7 @@ class _Camera:
     open: dict[str, Event]
     watches: Sequence[ClipWatch]
     tick: int = -1
+    frames: list[Shown] = field(default_factory=list)  # since the last tick
 
 
 class Monitor:
@@ -56,10 +50,12 @@ class Monitor:
     def __init__(
         self,
         recognisers: Mapping[str, Recogniser],
-        make_rules: Callable[[], Sequence[Rule]],
+        make_rules: Sequence[MakeRule],
         camera_fault: CameraFaultSettings,
         clips: Sequence[tuple[ClipRecogniser, Mapping[str, ActionSettings]]] = (),
+        close: Callable[[], None] = lambda: None,
     ) -> None:
+        self.close = close
         self._clips = clips
         self._recognisers = recognisers
         self._make_rules = make_rules
@@ -85,17 +81,12 @@ class Monitor:
         ended = self._cameras.pop(camera, None)
         return [event for rule in ended.rules for event in rule.end(ended.latest)] if ended else []
 
-    def close(self) -> None:
-        for recogniser in self._recognisers.values():
-            recogniser.close()
-        for clips, _ in self._clips:
-            clips.close()
-
     def _note(self, seen: Observations) -> tuple[list[int], list[Reading] | None]:
         if seen.camera not in self._cameras:
             at, fault = Instant(seen.camera, seen.t, seen.time), CameraFault(self._camera_fault)
             persons = Persons(self._remembered_s)
-            rules, watches = self._make_rules(), [ClipWatch(*each) for each in self._clips]
+            rules = [make(seen.camera) for make in self._make_rules]
+            watches = [ClipWatch(*each) for each in self._clips]
             self._cameras[seen.camera] = _Camera(persons, rules, fault, at, {}, {}, watches)
         camera = self._cameras[seen.camera]
         in_view = [person.id for person in camera.persons.see(seen.t, seen.people, seen.size[0])]
@@ -125,9 +116,11 @@ class Monitor:
         camera = self._cameras[seen.camera]
         camera.latest = at = Instant(seen.camera, seen.t, seen.time)
         events = camera.fault.update(at, seen.health)
+        camera.frames.append(Shown(seen, in_view))
         if readings is not None:
+            tick, camera.frames = Tick(at, readings, camera.frames), []
             camera.readings = {reading.person: reading for reading in readings}
-            events += [event for rule in camera.rules for event in rule.update(at, readings)]
+            events += [event for rule in camera.rules for event in rule.update(tick)]
         for watch in camera.watches:
             if seen.health is Health.OK:
                 boxes = seen.people.boxes / np.tile(seen.size, 2)

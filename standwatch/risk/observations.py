@@ -3,12 +3,18 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, fields
 from enum import Enum
+from functools import cache
+from typing import ClassVar, TypeVar
 
 import numpy as np
+from numpy.typing import DTypeLike
 
-from standwatch.risk.layouts import COCO17
+from standwatch.risk.layouts import COCO17, FACE70
 
 UNTRACKED = -1
+
+Table = TypeVar("Table", bound="Rows")
+_BOX = np.float32, 4  # left, top, right, bottom
 
 
 class Health(str, Enum):
@@ -20,46 +26,82 @@ class Health(str, Enum):
 
 
 @dataclass(frozen=True, slots=True)
-class People:
-    """Parallel arrays with a row for each person, in the pixels of the upright source picture."""
+class Rows:
+    """Parallel arrays, in the pixels of the upright source picture."""
 
-    ids: np.ndarray  # (N,) int64; UNTRACKED before the tracker
-    boxes: np.ndarray  # (N, 4) left, top, right, bottom
-    scores: np.ndarray  # (N,)
-    keypoints: np.ndarray  # (N, 17, 3) x, y and confidence of COCO's joints
+    ROW: ClassVar[tuple[DTypeLike, ...]]  # what one row holds of each array
+
+    @classmethod
+    @cache
+    def none(cls: type[Table]) -> Table:
+        return cls(*(np.empty(0, kind) for kind in cls.ROW))
+
+    @classmethod
+    def joined(cls: type[Table], groups: Sequence[Table]) -> Table:
+        if len(groups) < 2:
+            return groups[0] if groups else cls.none()
+        return cls(*map(np.concatenate, zip(*(group.columns for group in groups), strict=True)))
+
+    @classmethod
+    @cache
+    def names(cls) -> list[str]:
+        return [column.name for column in fields(cls)]
+
+    @property
+    def columns(self) -> list[np.ndarray]:
+        return [getattr(self, name) for name in self.names()]
+
+    def __len__(self) -> int:
+        return len(self.columns[0])
+
+    def __getitem__(self: Table, rows: np.ndarray | slice | list[int]) -> Table:
+        return type(self)(*(column[rows] for column in self.columns))
+
+
+@dataclass(frozen=True, slots=True)
+class People(Rows):
+    ROW = np.int64, _BOX, np.float32, (np.float32, (len(COCO17.joints), 3))
+
+    ids: np.ndarray  # UNTRACKED before the tracker
+    boxes: np.ndarray
+    scores: np.ndarray
+    keypoints: np.ndarray  # x, y and confidence
 
     @classmethod
     def untracked(cls, boxes: np.ndarray, scores: np.ndarray, keypoints: np.ndarray) -> "People":
         return cls(np.full(len(boxes), UNTRACKED, np.int64), boxes, scores, keypoints)
-
-    @classmethod
-    def none(cls) -> "People":
-        shapes = ((0, 4), (0,), (0, len(COCO17.joints), 3))
-        return cls.untracked(*(np.empty(shape, np.float32) for shape in shapes))
-
-    @classmethod
-    def joined(cls, groups: Sequence["People"]) -> "People":
-        if len(groups) < 2:
-            return groups[0] if groups else cls.none()
-        return cls(*(np.concatenate([getattr(g, f.name) for g in groups]) for f in fields(cls)))
-
-    def __len__(self) -> int:
-        return len(self.ids)
-
-    def __getitem__(self, rows: np.ndarray | slice | list[int]) -> "People":
-        return People(self.ids[rows], self.boxes[rows], self.scores[rows], self.keypoints[rows])
 
     def with_ids(self, ids: np.ndarray | list[int]) -> "People":
         return People(np.asarray(ids, np.int64), self.boxes, self.scores, self.keypoints)
 
 
 @dataclass(frozen=True, slots=True)
-class Objects:
-    """Parallel arrays with a row for each detected thing."""
+class Objects(Rows):
+    ROW = str, _BOX, np.float32
 
-    labels: tuple[str, ...] = ()
-    boxes: np.ndarray = field(default_factory=lambda: np.empty((0, 4), np.float32))
-    scores: np.ndarray = field(default_factory=lambda: np.empty(0, np.float32))
+    labels: np.ndarray
+    boxes: np.ndarray
+    scores: np.ndarray
+
+
+@dataclass(frozen=True, slots=True)
+class Faces(Rows):
+    """Those that could be read."""
+
+    ROW = np.int64, (np.float32, (len(FACE70.joints), 3))
+
+    ids: np.ndarray  # as in `People`
+    points: np.ndarray  # x, y and confidence
+
+
+@dataclass(frozen=True, slots=True)
+class Commotions(Rows):
+    """Places where the picture moves."""
+
+    ROW = _BOX, (np.float32, 4)
+
+    boxes: np.ndarray
+    measures: np.ndarray
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,5 +111,7 @@ class Observations:
     time: float  # Unix time
     size: tuple[int, int]  # width, height
     people: People
-    objects: Objects = field(default_factory=Objects)
+    objects: Objects = field(default_factory=Objects.none)
     health: Health = Health.OK
+    faces: Faces = field(default_factory=Faces.none)
+    commotions: Commotions = field(default_factory=Commotions.none)

@@ -46,9 +46,6 @@ class Recogniser:
         rows = self._engine(normalise(np.stack(windows), COCO17))[0]
         return [dict(zip(self.classes, row, strict=True)) for row in rows.tolist()]
 
-    def close(self) -> None:
-        self._engine.close()
-
 
 @dataclass(slots=True)
 class Reading:

@@ -3,10 +3,10 @@
 import json
 import zipfile
 import zlib
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
@@ -14,11 +14,22 @@ from standwatch.configs.strict import Strict, validate
 from standwatch.engines.cache import atomic
 from standwatch.errors import StandwatchError
 from standwatch.risk.layouts import COCO17, layout_named
-from standwatch.risk.observations import Health, Observations, People
+from standwatch.risk.observations import (
+    Commotions,
+    Faces,
+    Health,
+    Objects,
+    Observations,
+    People,
+    Rows,
+    Table,
+)
 
 SUFFIX = ".npz"
 _ARRAYS = ("times", "health", "frames", "tracks", "joints", "boxes", "scores")
 _HEALTHS = (Health.OK, Health.LOST, Health.FROZEN, Health.COVERED, Health.DARK)  # only add to it
+# What else a camera's frames may hold, by its name in `Observations`.
+_EXTRAS: dict[str, type[Rows]] = {"objects": Objects, "faces": Faces, "commotions": Commotions}
 
 
 class Label(Strict):
@@ -55,6 +66,8 @@ class Recording:
     joints: np.ndarray  # (R, joints, 3 or 4): x, y, perhaps z, and confidence
     boxes: np.ndarray  # (R, 4)
     scores: np.ndarray  # (R,)
+    # Those of _EXTRAS that were seen: each row's frame, and the rows.
+    extras: Mapping[str, tuple[np.ndarray, Rows]] = field(default_factory=dict)
 
     @classmethod
     def of_one_person(cls, header: Header, times: np.ndarray, joints: np.ndarray) -> "Recording":
@@ -66,16 +79,21 @@ class Recording:
 
     @classmethod
     def of_observations(cls, header: Header, seen: Sequence[Observations]) -> "Recording":
-        people = People.joined([each.people for each in seen])
+        frames, people = _gathered([each.people for each in seen], People)
+        extras = {
+            name: _gathered([getattr(each, name) for each in seen], kind)
+            for name, kind in _EXTRAS.items()
+        }
         return cls(
             header,
             np.array([each.t for each in seen]),
             np.array([_HEALTHS.index(each.health) for each in seen], np.uint8),
-            np.repeat(np.arange(len(seen)), [len(each.people) for each in seen]),
+            frames,
             people.ids,
             people.keypoints,
             people.boxes,
             people.scores,
+            {name: extra for name, extra in extras.items() if len(extra[0])},
         )
 
     def track(self, track: int) -> tuple[np.ndarray, np.ndarray]:
@@ -88,14 +106,21 @@ class Recording:
         if self.header.layout != COCO17.name or self.header.size is None:
             raise StandwatchError(f"{camera}: only 2D {COCO17.name} skeletons can be replayed")
         people = People(self.tracks, self.boxes, self.scores, self.joints)
-        starts = np.searchsorted(self.frames, np.arange(len(self.times) + 1))
+        tables = {"people": (self.frames, people), **self.extras}
+        every = np.arange(len(self.times) + 1)
+        starts = {name: np.searchsorted(frames, every) for name, (frames, _) in tables.items()}
         for frame, t in enumerate(self.times.tolist()):
             health = _HEALTHS[int(self.health[frame])]
-            in_view = people[starts[frame] : starts[frame + 1]]
-            yield Observations(camera, t, began + t, self.header.size, in_view, health=health)
+            in_view: dict[str, Any] = {
+                name: rows[starts[name][frame] : starts[name][frame + 1]]
+                for name, (_, rows) in tables.items()
+            }
+            yield Observations(camera, t, began + t, self.header.size, health=health, **in_view)
 
     def save(self, path: Path) -> None:
         arrays = {name: getattr(self, name) for name in _ARRAYS}
+        for name, (frames, rows) in self.extras.items():
+            arrays |= zip(_array_names(name), [frames, *rows.columns], strict=True)
         with atomic(path) as scratch:
             np.savez(scratch, header=self.header.model_dump_json(), **arrays)
 
@@ -104,7 +129,13 @@ class Recording:
         try:
             with np.load(path, allow_pickle=False) as stored:
                 header = validate(Header, json.loads(str(stored["header"])), path)
-                recording = cls(header, *(stored[name] for name in _ARRAYS))
+                extras = {}
+                for name, kind in _EXTRAS.items():
+                    if f"{name}_frames" in stored:
+                        frames, *columns = (stored[array] for array in _array_names(name))
+                        extras[name] = frames, kind(*columns)
+                arrays = {name: stored[name] for name in _ARRAYS}
+                recording = cls(header, **arrays, extras=extras)
             recording._check()
         except OSError as error:
             raise StandwatchError(f"{path}: {error.strerror or error}") from error
@@ -123,6 +154,21 @@ class Recording:
             raise ValueError("it holds NaN or infinity")
         if not np.isin(self.health, range(len(_HEALTHS))).all():
             raise ValueError("it has an unknown kind of camera fault")
-        in_range = not rows or (self.frames[0] >= 0 and self.frames[-1] < len(self.times))
-        if not in_range or (np.diff(self.times) < 0).any() or (np.diff(self.frames) < 0).any():
-            raise ValueError("its frames are out of order")
+        for name, (frames, extra) in self.extras.items():
+            for column, empty in zip(extra.columns, extra.none().columns, strict=True):
+                if column.shape != (len(frames), *empty.shape[1:]) or (
+                    empty.dtype.kind != "U" and not np.isfinite(column).all()
+                ):
+                    raise ValueError(f"its {name} are damaged")
+        for frames in (self.frames, *(frames for frames, _ in self.extras.values())):
+            steps = np.diff(frames, prepend=0, append=max(len(self.times) - 1, -len(frames)))
+            if (steps < 0).any() or (np.diff(self.times) < 0).any():
+                raise ValueError("its frames are out of order")
+
+
+def _gathered(by_frame: Sequence[Table], kind: type[Table]) -> tuple[np.ndarray, Table]:
+    return np.repeat(np.arange(len(by_frame)), list(map(len, by_frame))), kind.joined(by_frame)
+
+
+def _array_names(extra: str) -> list[str]:
+    return [f"{extra}_{column}" for column in ("frames", *_EXTRAS[extra].names())]

@@ -105,7 +105,7 @@ def test_batching_and_other_cameras_change_nothing(monitor, fall, batch):
 def test_all_cameras_share_one_call_of_the_network(fall):
     sizes = []
 
-    def counting(model):
+    def counting(model, pixels):
         engine = OpenVinoEngine(model)
         return lambda batch: sizes.append(len(batch)) or engine(batch)
 

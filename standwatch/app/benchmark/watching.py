@@ -13,7 +13,7 @@ from standwatch.app.benchmark.sensors import Sensors
 from standwatch.app.config import Config
 from standwatch.errors import StandwatchError
 from standwatch.pipelines.backend import Backend, Ended, Notice, Sighting
-from standwatch.pipelines.runner import Analysed, assess, observe
+from standwatch.pipelines.runner import Analysed, assess
 from standwatch.pipelines.sources import Source, resolve
 
 # For networks to be compiled, and for the frames that waited meanwhile to pass.
@@ -62,7 +62,7 @@ def timed_batches(
         perception = stack.enter_context(closing(assemble(config, sources)))
         monitor = stack.enter_context(closing(perception.monitor(config)))
         backend = _Timed(perception.backend)
-        batches = observe(sources, backend, perception.find_in_views)
+        batches = replace(perception, backend=backend).observe(sources)
         for batch in stack.enter_context(closing(batches)):
             cropped = time.time()
             items = list(assess(batch, monitor))

@@ -90,7 +90,8 @@ def _recognisers(config: Config) -> Iterator[Finding]:
         for model in manifests:
             yield Finding("note", model.name, "is whole, but cannot run until the above is mended")
         return
-    load_monitor(config.rules, config.recognisers, OpenVinoEngine).close()  # do they fit the rules?
+    # Do they fit the rules?
+    load_monitor(config.rules, config.recognisers, OpenVinoEngine, config.site).close()
     for model, manifest in manifests.items():
         with closing(OpenVinoEngine(model)) as engine:
             engine(np.zeros((1, *(manifest.fixed_shape or ())), np.float32))

@@ -74,7 +74,6 @@ def _score_videos(
     data: Path, labels: Path | None, config: "Config", within: float
 ) -> dict[str, Any]:
     from standwatch.app.assembly import assemble
-    from standwatch.pipelines.runner import observe
     from standwatch.pipelines.sources import Kind
     from standwatch.training.datasets import footage_in
     from standwatch.training.evaluation.videos import video_metrics, watched
@@ -86,7 +85,7 @@ def _score_videos(
     sheet = read_sheet(labels, list(sources)) if labels else {}
     sources = {name: source for name, source in sources.items() if name in sheet or not labels}
     perception = assemble(config, list(sources.values()))
-    batches = observe(list(sources.values()), perception.backend, perception.find_in_views)
+    batches = perception.observe(list(sources.values()))
     with closing(perception.monitor(config)) as monitor, closing(batches):
         videos, failures = watched(sources, batches, monitor, sheet)
     return video_metrics(videos, _kinds(config), within) | {"failures": failures}
@@ -94,11 +93,8 @@ def _score_videos(
 
 def _kinds(config: "Config") -> dict[str, str]:
     """By the labels that call for them: their own names, and the classes that raise them."""
-    from standwatch.configs.strict import Strict
-
     own = {name: alert.kind for each in config.recognisers for name, alert in each.alerts.items()}
-    rules = [name for name, settings in config.rules if isinstance(settings, Strict)]
-    return {kind: kind for kind in (*rules, *own.values())} | own
+    return {kind: kind for kind in (*config.rules.kinds, *own.values())} | own
 
 
 def _show(header: list[str], rows: list[list[Any]], notes: Sequence[str], report: Path) -> None:

@@ -42,7 +42,6 @@ def extract(
     """Turn videos or a data set into skeleton files, to train on or to replay."""
     from standwatch.app.assembly import assemble
     from standwatch.app.config import load_config
-    from standwatch.pipelines.runner import observe
     from standwatch.pipelines.sources import Kind
     from standwatch.risk.layouts import layout_named
     from standwatch.training import datasets
@@ -59,7 +58,7 @@ def extract(
             job = Extraction(root, list(videos), out, labels, by_folder, changes)
             wanted = [videos[name] for name in job.wanted]
             perception = assemble(settings, wanted)
-            with closing(observe(wanted, perception.backend, perception.find_in_views)) as batches:
+            with closing(perception.observe(wanted)) as batches:
                 job.of_videos(batches, pictures)
         else:
             kind, entries = datasets.find(source, format_name)

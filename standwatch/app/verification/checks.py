@@ -21,7 +21,7 @@ from standwatch.app.verification.comparison import Account, compare
 from standwatch.engines.manifest import Manifest
 from standwatch.export.engine_parity import checked_engine
 from standwatch.pipelines.backend import Ended
-from standwatch.pipelines.runner import Analysed, assess, observe
+from standwatch.pipelines.runner import Analysed, assess
 from standwatch.pipelines.sources import Source, resolve
 from standwatch.risk.events import Event
 
@@ -70,7 +70,7 @@ def _watched(config: Config, sources: Sequence[Source]) -> dict[str, Account]:
     with ExitStack() as stack:
         perception = stack.enter_context(closing(assemble(config, sources)))
         monitor = stack.enter_context(closing(perception.monitor(config)))
-        batches = observe(sources, perception.backend, perception.find_in_views)
+        batches = perception.observe(sources)
         for batch in stack.enter_context(closing(batches)):
             for item in assess(batch, monitor):
                 if isinstance(item, Analysed):

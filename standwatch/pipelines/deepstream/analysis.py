@@ -117,7 +117,7 @@ class Analysis:
 
     def _things(self, frame: BatchFrame) -> Objects:
         if not self._objects:
-            return Objects()
+            return Objects.none()
         manifest = self._objects.manifest
         output = _finite(frame.output(OBJECTS_ID), self._objects)
         return decode_objects(output, manifest.classes, manifest.end_to_end)

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from pydantic import Field, NonNegativeFloat
 
 from standwatch.configs.strict import Strict
-from standwatch.risk.events import Event, Evidence, Instant, Level
-from standwatch.risk.recogniser import Reading
+from standwatch.risk.events import Event, Evidence, Level
+from standwatch.risk.rules.rule import Rule, Tick
 
 
 class ActionSettings(Strict):
@@ -24,14 +24,14 @@ class _Doing:
     alert: Event | None = None
 
 
-class Action:
+class Action(Rule):
     def __init__(self, recogniser: str, action: str, settings: ActionSettings) -> None:
         self._recogniser, self._action, self._settings = recogniser, action, settings
         self._doing: dict[int, _Doing] = {}
 
-    def update(self, at: Instant, readings: list[Reading]) -> list[Event]:
-        settings, events = self._settings, []
-        scores = {r.person: r.scores[self._recogniser][self._action] for r in readings}
+    def update(self, tick: Tick) -> list[Event]:
+        at, settings, events = tick.at, self._settings, []
+        scores = {r.person: r.scores[self._recogniser][self._action] for r in tick.readings}
         for person, score in scores.items():
             if score >= settings.score:
                 self._doing.setdefault(person, _Doing(at.t, at.t))
@@ -52,6 +52,3 @@ class Action:
                 doing.until = at.t
                 events.append(doing.alert)
         return events
-
-    def end(self, at: Instant) -> list[Event]:
-        return []

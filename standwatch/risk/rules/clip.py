@@ -14,6 +14,7 @@ from standwatch.errors import UsageError
 from standwatch.risk.events import Event, Instant
 from standwatch.risk.recogniser import Reading, Scores
 from standwatch.risk.rules.action import Action, ActionSettings
+from standwatch.risk.rules.rule import Tick
 from standwatch.risk.windows import moments
 
 # Given a box in shares of it, a side and whether to pad, it gives that part as (3, side, side).
@@ -47,9 +48,6 @@ class ClipRecogniser:
         box = around(boxes, self.crop.expansion)
         clip = np.stack([picture(box, self._side, self.crop.padding) for picture in pictures])
         return dict(zip(self.classes, self._engine(clip[None])[0][0].tolist(), strict=True))
-
-    def close(self) -> None:
-        self._engine.close()
 
 
 @dataclass(frozen=True, slots=True)
@@ -106,5 +104,6 @@ class ClipWatch:
         return readings
 
     def _judge(self, at: Instant) -> list[Event]:
-        events = (event for action in self._actions for event in action.update(at, self._readings))
+        tick = Tick(at, self._readings)
+        events = (event for action in self._actions for event in action.update(tick))
         return [replace(event, track=None) if event.track == _SCENE else event for event in events]

@@ -11,11 +11,10 @@ from standwatch.engines.manifest import Window
 from standwatch.risk.events import Evidence
 from standwatch.risk.kinematics import Descent, descent
 from standwatch.risk.recogniser import Reading
+from standwatch.risk.rules.rule import BODY, ROUNDING_S
 
-BODY = "body"
 BODY_CLASSES = ("fall", "lying", "on_floor", "upright")
 
-ROUNDING_S = 0.02  # of timestamps
 _LAPSES_S = 0.9
 # Seats and beds are reached at under a body height a second, and most falls are faster. So speed
 # multiplies the network's odds, within limits: a slow fall that it is sure of must still count,

@@ -1,5 +1,6 @@
 """`fall` and `person_down`: each person's story, from going down to getting up."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -11,7 +12,8 @@ from standwatch.risk.boxes import iou, long_sides, same_place
 from standwatch.risk.events import Event, Evidence, Instant, Level
 from standwatch.risk.kinematics import resting_place
 from standwatch.risk.recogniser import Reading
-from standwatch.risk.rules.fall import BODY, ROUNDING_S, FallSettings, Suspicion, suspect
+from standwatch.risk.rules.fall import FallSettings, Suspicion, suspect
+from standwatch.risk.rules.rule import BODY, ROUNDING_S, Rule, Tick
 
 _SURE = 0.6
 _RECOVERED_AFTER_S = 1.0
@@ -44,15 +46,15 @@ class _Story:
     rose: bool = False  # at all, since the fall
 
 
-class Floor:
+class Floor(Rule):
     """Only getting up clears an alert. A body that is lost from view has not recovered."""
 
     def __init__(self, fall: FallSettings, down: PersonDownSettings, window: Window) -> None:
         self._fall, self._down, self._window = fall, down, window
         self._stories: dict[int, _Story] = {}
 
-    def update(self, at: Instant, readings: list[Reading]) -> list[Event]:
-        events = []
+    def update(self, tick: Tick) -> list[Event]:
+        at, readings, events = tick.at, tick.readings, []
         for reading in readings:
             story = self._story(at.t, reading, readings)
             story.suspicion = suspect(story.suspicion, at.t, reading, self._fall, self._window)
@@ -81,7 +83,7 @@ class Floor:
             for event in self._raise_fall(at, story, story.suspicion, {"cut_short": True})
         ]
 
-    def _story(self, t: float, reading: Reading, readings: list[Reading]) -> _Story:
+    def _story(self, t: float, reading: Reading, readings: Sequence[Reading]) -> _Story:
         """A newcomer who first appears where somebody lay lost is that person, found again."""
         if reading.person not in self._stories:
             in_view = {each.person for each in readings if each.unseen_s < 0.5}

@@ -128,7 +128,7 @@ def test_the_object_network_runs_after_the_tracker_and_is_not_tracked(tmp_path, 
 
     sighting = watched(file, objects=blocks.network(tmp_path, "detect"))[0]["desk"][-1]
 
-    assert sighting.objects.labels == ("block",)
+    assert sighting.objects.labels.tolist() == ["block"]
     assert np.allclose(sighting.objects.boxes, [(400, 200, 480, 300)], atol=3)
     assert len(sighting.people) == 1
 

@@ -3,6 +3,7 @@ import numpy as np
 from standwatch.risk.events import Instant
 from standwatch.risk.recogniser import Reading
 from standwatch.risk.rules.action import Action, ActionSettings
+from standwatch.risk.rules.rule import Tick
 
 
 def play(scores):
@@ -11,7 +12,10 @@ def play(scores):
         (event.state, event.kind, round(event.t, 1))
         for tick, score in enumerate(scores)
         for event in rule.update(
-            Instant("hall", tick / 5, 0), [Reading(1, box, box, 0, {}, {"own": {"wave": score}})]
+            Tick(
+                Instant("hall", tick / 5, 0),
+                [Reading(1, box, box, 0, {}, {"own": {"wave": score}})],
+            )
         )
     ]
 

@@ -6,8 +6,9 @@ import pytest
 from standwatch.engines.manifest import Window
 from standwatch.risk.events import Instant
 from standwatch.risk.recogniser import Reading
-from standwatch.risk.rules.fall import BODY, BODY_CLASSES, FallSettings
+from standwatch.risk.rules.fall import BODY_CLASSES, FallSettings
 from standwatch.risk.rules.floor import Floor, PersonDownSettings
+from standwatch.risk.rules.rule import BODY, Tick
 
 WINDOW = Window(seconds=3, frames=24)
 HEIGHTS = [93] * 5 + [82] * 2 + [65] * 2 + [48] * 2 + [52] * 2 + [28] * 2 + [4] * 2
@@ -41,7 +42,7 @@ def play(*stretches, end=False, fall=None):
     for seconds, *readings in stretches:
         for _ in range(round(seconds * 5)):
             t = round(t + 0.2, 3)
-            events += rule.update(Instant("hall", t, t), readings)
+            events += rule.update(Tick(Instant("hall", t, t), readings))
     return events + (rule.end(Instant("hall", t, t)) if end else [])
 
 

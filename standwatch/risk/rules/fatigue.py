@@ -1,0 +1,10 @@
+from standwatch.risk.events import Evidence
+from standwatch.risk.rules.rule import RuleSection
+
+
+class FatigueSettings(RuleSection):
+    pass
+
+
+def explained(kind: str, facts: Evidence) -> str:
+    raise NotImplementedError
