@@ -268,12 +268,13 @@ def _jump_down(script: Script) -> None:
     script.move(("dip", 0.45))
     step = script.now[FLOOR]
     drop = float(np.sqrt(2 * (step + 0.06) / 9.81))
-    script.move(
-        (script.pose("stand", floor=0.06, shoulder=40), 0.2),
-        (script.pose("dip", floor=-step), drop),
-        (script.pose(script.pick("half_squat", "squat_reach"), floor=-step), 0.25),
-        to=script.ahead(0.7),
-    )
+    with script.doing("jump"):
+        script.move(
+            (script.pose("stand", floor=0.06, shoulder=40), 0.2),
+            (script.pose("dip", floor=-step), drop),
+            (script.pose(script.pick("half_squat", "squat_reach"), floor=-step), 0.25),
+            to=script.ahead(0.7),
+        )
     script.move(("stand", script.rng.uniform(0.5, 1.2)))
     _approach(script)
 

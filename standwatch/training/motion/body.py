@@ -47,6 +47,8 @@ INDEX = {name: index for index, name in enumerate(CHANNELS)}
 Z, FLOOR, HEADING, PITCH, LEAN, SPIN, FIRST_HINGE = range(2, 9)
 LIMITS = np.array([limits for _, limits, _ in HINGES.values()], float).T
 
+# For a body of 1.75 m: from between the shoulders to the neck's pivot, and on to between the ears.
+NECK, EARS = np.array([0, 0, 0.06]), np.array([0.015, 0, 0.13])
 # Nose, eyes and ears in the head's frame, from the point between the ears, for a body of 1.75 m.
 FACE = np.array(
     [
@@ -94,8 +96,8 @@ class Body:
         self._thigh, self._shank = 0.425 * legs, 0.415 * legs
         self.leg = self._thigh + self._shank
         self._trunk = 1.355 * self.scale - self.leg
-        self._upper_arm, self._forearm = 0.295 * arms, 0.255 * arms
-        self._shoulder, self._hip = 0.175 * shoulders, 0.1 * hips
+        self.upper_arm, self.forearm = 0.295 * arms, 0.255 * arms
+        self.half_shoulders, self._hip = 0.175 * shoulders, 0.1 * hips
         self._girth = self.scale * rng.uniform(0.9, 1.2)
         self._model = self.model()
         self._data = mujoco.MjData(self._model)
@@ -105,8 +107,7 @@ class Body:
     def model(self, props: Sequence[Prop] = ()) -> mujoco.MjModel:
         s, girth, chest = self.scale, self._girth, self._trunk - 0.13 * self.scale
         face = "".join(
-            _site(f"face{index}", s * (point + np.array([0.015, 0, 0.13])))
-            for index, point in enumerate(FACE)
+            _site(f"face{index}", s * (point + EARS)) for index, point in enumerate(FACE)
         )
         return mujoco.MjModel.from_xml_string(f"""
 <mujoco>
@@ -128,7 +129,7 @@ class Body:
         {_capsule((0, -0.04 * s, 0.07 * s), (0, 0.04 * s, 0.07 * s), 0.1 * girth, 9 * s**3)}
         <geom type="capsule" size="{0.11 * girth}" mass="{15 * s**3}" conaffinity="8"
           fromto="0 {-0.07 * s} {chest - 0.09 * s} 0 {0.07 * s} {chest - 0.09 * s}"/>
-        <body pos="0 0 {chest + 0.06 * s}">
+        <body pos="0 0 {chest + NECK[2] * s}">
           {_hinges("", "nod", "tilt", "look")}{face}
           {_site("head", (0.015 * s, 0, 0.14 * s), 0.1 * s)}
           <geom size="{0.105 * s}" pos="{0.02 * s} 0 {0.14 * s}" mass="{5 * s**3}"/>
@@ -159,9 +160,9 @@ class Body:
         return sites
 
     def _arm_xml(self, side: str, chest: float) -> str:
-        s, upper, fore = self.scale, self._upper_arm, self._forearm
+        s, upper, fore = self.scale, self.upper_arm, self.forearm
         return f"""
-<body pos="0 {self._shoulder * _sign(side)} {chest}">
+<body pos="0 {self.half_shoulders * _sign(side)} {chest}">
   {_hinges(f"{side}_", "shoulder", "arm_out", "arm_turn")}{_site(f"{side}_shoulder", (0, 0, 0))}
   {_capsule((0, 0, 0), (0, 0, -upper), 0.043 * s, 2.1 * s**3)}
   <body pos="0 0 {-upper}">

@@ -21,6 +21,7 @@ def gait(
     speed: float,
     leg: float,
     stop: bool,
+    running: bool,
 ) -> np.ndarray:
     """Poses that carry a standing posture along floor points, with the feet not yet grounded."""
     along = np.concatenate([[0], np.cumsum(np.linalg.norm(np.diff(path, axis=0), axis=1))])
@@ -36,7 +37,6 @@ def gait(
     points += inner * (gaussian_filter1d(points, 6, axis=0, mode="nearest") - points)
     moves = gaussian_filter1d(moves, 7, axis=0, mode="nearest")
 
-    running = speed > RUNNING_SPEED
     step = leg * (0.42 + 0.24 * speed if running else 0.3 + 0.38 * speed) * rng.uniform(0.9, 1.1)
     cycle = np.cumsum(0.5 + 0.5 * effort) * speed / (2 * step * RATE) + rng.choice([0.25, 0.75])
     swing = min(np.degrees(np.arcsin(min(step / (2.25 * leg), 1))), 30)

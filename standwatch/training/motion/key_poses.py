@@ -84,6 +84,18 @@ _POSES = {
     "reel_right": "pitch=-8 bend=14 r_hip=20 r_knee=24 l_hip=-20 l_knee=22 shoulder=30 arm_out=50",
     "sway_wide": "lean=8 side=8 hip=16 knee=24 r_leg_out=26 l_leg_out=4 arm_out=38 elbow=35",
     "sway_narrow": "lean=11 side=5 hip=16 knee=26 r_leg_out=8 l_leg_out=-10 arm_out=28 elbow=35",
+    "high_stool": "pitch=-2 bend=8 hip=58 knee=70 leg_out=12 shoulder=15 elbow=50 arm_turn=-20",
+    "legs_crossed": "pitch=-12 bend=14 l_hip=98 l_knee=80 l_leg_out=-14 l_leg_turn=25 r_hip=76 "
+    "r_knee=88 shoulder=15 elbow=60 arm_turn=-35",
+    "feet_tucked": "pitch=2 bend=12 hip=80 knee=112 leg_out=8 shoulder=20 elbow=60 arm_turn=-20",
+    "legs_out": "pitch=-18 bend=16 hip=52 knee=28 leg_out=5 shoulder=5 elbow=55 arm_turn=-30",
+    "boxer": "pitch=6 bend=6 spin=-15 l_hip=32 l_knee=26 r_hip=-2 r_knee=22 leg_out=10",
+    "knee_up": "pitch=-4 l_hip=72 l_knee=95 r_hip=6 r_knee=14 arm_out=22 elbow=60",
+    "leg_back": "pitch=8 l_hip=-15 l_knee=70 r_hip=26 r_knee=22 arm_out=28 l_shoulder=30",
+    "front_kick": "pitch=-16 bend=12 l_hip=72 l_knee=10 r_hip=-6 r_knee=14 arm_out=28 elbow=55 "
+    "l_shoulder=-15 r_shoulder=30",
+    "side_kick": "lean=32 side=-12 l_leg_out=44 l_hip=25 l_knee=10 r_leg_out=30 r_hip=12 "
+    "r_knee=16 arm_out=28 elbow=75",
     # What a falling body aims for. Only their hinges count.
     "brace": "bend=5 nod=-25 hip=32 knee=45 shoulder=85 elbow=30 arm_out=18",
     "catch_step": "bend=12 nod=-25 l_hip=62 l_knee=58 r_hip=-5 r_knee=35 shoulder=75 elbow=30 "

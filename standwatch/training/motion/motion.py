@@ -8,6 +8,16 @@ RATE = 30
 
 
 @dataclass(frozen=True)
+class Act:
+    """What someone does from `start` to `end` seconds. Acts may overlap."""
+
+    name: str
+    start: float
+    end: float
+    certain: bool = True  # or else it only resembles that act too closely to be told from it
+
+
+@dataclass(frozen=True)
 class Motion:
     name: str
     # The actor or generator run, which must not be on both sides of a split.
@@ -16,6 +26,8 @@ class Motion:
     joints: np.ndarray
     # For a fall, the seconds at which balance is lost and at which the body lands.
     fall: tuple[float, float] | None = None
+    # What the joints alone do not tell.
+    acts: tuple[Act, ...] = ()
 
     @property
     def times(self) -> np.ndarray:

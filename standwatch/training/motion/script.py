@@ -1,12 +1,16 @@
 """Directing one person, step by step."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
 from typing import TypeVar
 
 import numpy as np
 from scipy.interpolate import PchipInterpolator
 from scipy.ndimage import gaussian_filter1d
 
+from standwatch.configs.strict import suggest
+from standwatch.errors import UsageError
 from standwatch.training.motion.body import (
     FIRST_HINGE,
     FLOOR,
@@ -17,12 +21,16 @@ from standwatch.training.motion.body import (
     Body,
     Z,
 )
-from standwatch.training.motion.gait import ease, gait
+from standwatch.training.motion.gait import RUNNING_SPEED, ease, gait
+from standwatch.training.motion.hand_actions import HAND_ACTIONS
+from standwatch.training.motion.hands import Hands
+from standwatch.training.motion.harmless_hands import HARMLESS
 from standwatch.training.motion.key_poses import GESTURES, KEY_POSES, SPREAD, channels
-from standwatch.training.motion.motion import RATE, Motion
+from standwatch.training.motion.motion import RATE, Act, Motion
 
 T = TypeVar("T")
 Key = tuple[str | np.ndarray, float]
+HANDWORK = HAND_ACTIONS | HARMLESS
 
 
 class Script:
@@ -76,7 +84,15 @@ class Script:
     def begin(self, name: str, **changes: float) -> None:
         """Start over, already in a posture."""
         self.poses = self.pose(name, **changes)[None]
+        self.acts: list[Act] = []
         self._ground(self.poses)
+
+    @contextmanager
+    def doing(self, name: str, certain: bool = True) -> Iterator[None]:
+        """Label whatever is added meanwhile."""
+        start = self.seconds
+        yield
+        self.acts.append(Act(name, start, self.seconds, certain))
 
     def move(self, *keys: Key, to: tuple[float, float] | None = None, sway: float = 0.25) -> None:
         """Flow through postures, each reached so many seconds after the one before.
@@ -97,11 +113,18 @@ class Script:
         self.move((self.now, seconds), sway=sway)
 
     def walk(
-        self, waypoints: Sequence[tuple[float, float]], speed: float = 1.2, stop: bool = True
+        self,
+        waypoints: Sequence[tuple[float, float]],
+        speed: float = 1.2,
+        stop: bool = True,
+        jog: bool = False,
     ) -> None:
-        """Walk through floor points, or run if faster than `gait.RUNNING_SPEED` m/s."""
+        """Walk through floor points, or run if told to `jog` or above `RUNNING_SPEED` m/s."""
         path = np.vstack([self.now[:2], waypoints])
-        poses = gait(self.rng, self.pose("stand"), path, speed, self.body.leg, stop)
+        running = jog or speed > RUNNING_SPEED
+        poses = gait(self.rng, self.pose("stand"), path, speed, self.body.leg, stop, running)
+        if running:
+            self.acts.append(Act("run", self.seconds, self.seconds + len(poses) / RATE))
         leftover = 1 - ease(np.arange(1, len(poses) + 1) / min(0.6 * RATE, len(poses)))
         poses[:, FLOOR:] += np.outer(leftover, (self.now - poses[0])[FLOOR:])
         self._append(poses, 0.2, planted=False)
@@ -138,13 +161,53 @@ class Script:
             round(bearing), ("sway_wide", "sway_narrow")
         )
         keys = [(names[step % 2], self.rng.uniform(0.28, 0.42)) for step in range(steps)]
-        self.move(*keys, to=self.ahead(steps * (0.4 if bearing == 0 else 0.22), bearing), sway=0.8)
+        end = self.ahead(steps * (0.4 if bearing == 0 else 0.22), bearing)
+        with self.doing("stagger"):
+            self.move(*keys, to=end, sway=0.8)
+
+    def sit(self, seat: str = "chair", seconds: float = 1.6) -> None:
+        """Sit down into a key pose, on a seat that is just behind the legs."""
+        high = seat == "high_stool"
+        self.move(("dip" if high else "sit_down", 0.6 * seconds), (seat, 0.4 * seconds))
+
+    def perform(self, name: str, seconds: float, sway: float = 0.25) -> None:
+        """Keep the posture, standing or seated, and do one of HANDWORK."""
+        since = self.seconds
+        self.hold(seconds, sway)
+        self.meanwhile(name, since)
+
+    def meanwhile(self, name: str, since: float, until: float | None = None) -> None:
+        """Lay one of HANDWORK over what is already scripted, such as a walk."""
+        if name not in HANDWORK:
+            raise UsageError(f"There is no handwork '{name}'; {suggest(name, list(HANDWORK))}")
+        frames = slice(round(since * RATE), None if until is None else round(until * RATE) + 1)
+        hands = Hands(self.rng, (len(self.poses[frames]) - 1) / RATE)
+        HANDWORK[name](hands)
+        self.poses[frames] = hands.over(self.poses[frames], self.body)
+        self.acts += [replace(a, start=a.start + since, end=a.end + since) for a in hands.acts]
+
+    def phone_call(self, seconds: float) -> None:
+        self.perform("phone_call", seconds)
+
+    def work_controls(self, seconds: float, wheel: bool = True) -> None:
+        self.perform("steer" if wheel else "work_console", seconds)
+
+    def nod_off(self, seconds: float, backward: bool = False) -> None:
+        """The head sinks, stays still, and comes up again in the last second."""
+        self.perform("loll_back" if backward else "nod_off", seconds, sway=0.04)
+
+    def vary(self, change: np.ndarray) -> None:
+        """Add (frames, channels) to the latest poses, fading in and out, and ground them again."""
+        frames = np.arange(len(change))
+        poses = self.poses[-len(change) :]
+        poses += change * ease(np.minimum(frames, frames[::-1]) / 10)[:, None]
+        self._ground(poses)
 
     def motion(self, name: str, group: str | None = None) -> Motion:
         joints = self.body.joints(self.poses)
         # Arms carry no weight in a key pose, so one that reaches too far stops at the floor.
         joints[..., 2] = np.maximum(joints[..., 2], 0.03)
-        return Motion(name, group or name, joints.astype(np.float32), self.fall)
+        return Motion(name, group or name, joints.astype(np.float32), self.fall, tuple(self.acts))
 
     def _append(self, poses: np.ndarray, sway: float, planted: bool) -> None:
         frames = np.arange(1, len(poses) + 1)
