@@ -86,12 +86,14 @@ def _anchored(config: Config, folder: Path) -> dict[str, Any]:
     def anchor(path: str | Path) -> str:
         return str(path if "://" in str(path) else folder / Path(path).expanduser())
 
-    changes: dict[str, Any] = {
-        "cameras": {name: anchor(source) for name, source in config.cameras.items()},
-        "rules": {"body_model": anchor(config.rules.body_model)},
-        "recognisers": [r.model_dump() | {"model": anchor(r.model)} for r in config.recognisers],
-        "deepstream": {k: anchor(v) for k, v in config.deepstream if isinstance(v, Path)},
-    }
+    def with_paths_anchored(value: Any) -> Any:
+        if isinstance(value, dict):
+            return {key: with_paths_anchored(each) for key, each in value.items()}
+        if isinstance(value, list | tuple):
+            return [with_paths_anchored(each) for each in value]
+        return anchor(value) if isinstance(value, Path) else value
+
+    changes: dict[str, Any] = {"cameras": {k: anchor(v) for k, v in config.cameras.items()}}
     if isinstance(config.pose.yolo_weights, Path):
         changes["pose"] = {"model": anchor(config.pose.model)}
-    return merged(config.model_dump(exclude_unset=True), changes)
+    return merged(with_paths_anchored(config.model_dump(exclude_unset=True)), changes)

@@ -13,7 +13,9 @@ from standwatch.risk.recogniser import Reading, Recogniser, with_nearest
 from standwatch.risk.rules.action import ActionSettings
 from standwatch.risk.rules.camera_fault import CameraFault, CameraFaultSettings
 from standwatch.risk.rules.clip import ClipRecogniser, ClipWatch, Picture
-from standwatch.risk.rules.rule import MakeRule, Rule, Shown, Tick
+from standwatch.risk.rules.rule import MakeRule, Rule, Shown
+from standwatch.risk.zones import Site
+from standwatch.risk.zoning import zoned
 
 # Recognisers and rules run by the source's clock, so that its frame rate changes nothing.
 _TICKS_PER_S = 5
@@ -42,6 +44,7 @@ class _Camera:
     watches: Sequence[ClipWatch]
     tick: int = -1
     frames: list[Shown] = field(default_factory=list)  # since the last tick
+    ignored: set[int] = field(default_factory=set)
 
 
 class Monitor:
@@ -54,7 +57,9 @@ class Monitor:
         camera_fault: CameraFaultSettings,
         clips: Sequence[tuple[ClipRecogniser, Mapping[str, ActionSettings]]] = (),
         close: Callable[[], None] = lambda: None,
+        site: Site | None = None,
     ) -> None:
+        self._site = site or Site()
         self.close = close
         self._clips = clips
         self._recognisers = recognisers
@@ -118,13 +123,15 @@ class Monitor:
         events = camera.fault.update(at, seen.health)
         camera.frames.append(Shown(seen, in_view))
         if readings is not None:
-            tick, camera.frames = Tick(at, readings, camera.frames), []
-            camera.readings = {reading.person: reading for reading in readings}
+            tick = zoned(self._site.view(seen.camera), at, readings, camera.frames)
+            camera.frames, camera.ignored = [], {reading.person for reading in tick.ignored}
+            camera.readings = {reading.person: reading for reading in tick.readings}
             events += [event for rule in camera.rules for event in rule.update(tick)]
         for watch in camera.watches:
             if seen.health is Health.OK:
                 boxes = seen.people.boxes / np.tile(seen.size, 2)
-                events += watch.see(at, picture, dict(zip(in_view, boxes, strict=True)))
+                rows = zip(in_view, boxes, strict=True)
+                events += watch.see(at, picture, {p: b for p, b in rows if p not in camera.ignored})
             else:
                 events += watch.blind(at)
         for event in events:

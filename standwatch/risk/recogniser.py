@@ -11,6 +11,7 @@ from standwatch.engines.manifest import Manifest
 from standwatch.errors import UsageError
 from standwatch.risk.layouts import COCO17
 from standwatch.risk.windows import normalise
+from standwatch.risk.zones import ZoneKind
 
 Scores = dict[str, float]
 
@@ -58,3 +59,7 @@ class Reading:
     # By recogniser. Windows are resampled (frames, joints, 3) in pixels.
     windows: dict[str, np.ndarray]
     scores: dict[str, Scores] = field(default_factory=dict)
+    zones: dict[str, ZoneKind] = field(default_factory=dict)  # where they stand, by name
+
+    def is_in(self, kind: ZoneKind) -> bool:
+        return kind in self.zones.values()

@@ -94,7 +94,8 @@ def load_monitor(
             *(section.prepare(kit) for section in rules.sections),
             *(_own_rule(name, *alert) for name, s in named.items() for alert in s.alerts.items()),
         ]
-        return Monitor(recognisers, makers, rules.camera_fault, clips, engines.pop_all().close)
+        close = engines.pop_all().close
+        return Monitor(recognisers, makers, rules.camera_fault, clips, close, site)
 
 
 def _own_rule(recogniser: str, action: str, settings: ActionSettings) -> MakeRule:

@@ -33,6 +33,8 @@ class Tick:
     at: Instant
     readings: Sequence[Reading]
     frames: Sequence[Shown] = ()  # since the tick before, this one's last
+    # Those in `ignore` zones are in neither of the above. Only a fall is followed into one.
+    ignored: Sequence[Reading] = ()
 
     @property
     def is_blind(self) -> bool:
