@@ -1,0 +1,1 @@
+"""Phones and cigarettes, sought in close-ups of hands and heads."""

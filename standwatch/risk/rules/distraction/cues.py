@@ -1,0 +1,139 @@
+"""Each person's row of the paper's decision table, over the last seconds."""
+
+from collections import deque
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Generic, TypeVar, get_args
+
+import numpy as np
+
+from standwatch.risk.boxes import same_place
+from standwatch.risk.kinematics import stature
+from standwatch.risk.observations import Health
+from standwatch.risk.recogniser import Reading
+from standwatch.risk.rules.distraction.hands import Hands
+from standwatch.risk.rules.distraction.holding import LOOK_S, Holding, Thing
+from standwatch.risk.rules.distraction.puffs import Puffs
+from standwatch.risk.rules.rule import ACTIONS, ROUNDING_S, Tick
+
+POSTURES = {"stand": "standing", "sit": "sitting", "walk": "walking", "lie": "lying"}
+CLASSES = ("phone_ear", "phone_hand", "smoking", "controls", *POSTURES)
+WINDOW_S = 2.0
+LOST_S = 10.0  # for which someone's hands go unseen by a sound camera before they are forgotten
+_IN_VIEW_S = 0.5
+_LONGEST_STEP_S = 1.0  # a longer gap between frames is time in which nothing was seen
+
+Value = TypeVar("Value", float, np.ndarray)
+
+
+@dataclass(frozen=True)
+class Cues(Generic[Value]):
+    """Each is from 0 to 1: one person's means over the window, or a column of many."""
+
+    # The recogniser's classes, C_b.
+    phone_ear: Value
+    phone_hand: Value
+    smoking: Value
+    controls: Value
+    stand: Value
+    sit: Value
+    walk: Value
+    lie: Value
+    # Measured on the skeleton.
+    hand_at_ear: Value
+    hand_to_mouth: Value  # 0 unless it is set to stand in for a cigarette
+    controls_zone: Value
+    # The share of the window in which the thing was held, S_o, and its mean score then, C_o.
+    phone_coverage: Value
+    phone_confidence: Value
+    cigarette_coverage: Value
+    cigarette_confidence: Value
+
+
+@dataclass(eq=False, slots=True)
+class Subject:
+    """One body, under whatever ids the tracker gives it."""
+
+    person: int
+    box: np.ndarray
+    unread_s: float = 0.0  # while the camera could see
+    sightings: dict[Thing, tuple[float, float]] = field(default_factory=dict)  # time and score
+    puffs: Puffs = field(default_factory=Puffs)
+    recent: deque[tuple[float, dict[str, float]]] = field(default_factory=deque)
+
+
+class CueReader:
+    """For one camera."""
+
+    def __init__(self, things: Mapping[str, Thing], hand_to_mouth: bool) -> None:
+        self._holding, self._hand_to_mouth = Holding(things), hand_to_mouth
+        self._t: float | None = None
+        self.step_s = 0.0  # the time that the last tick stands for
+        self.subjects: dict[int, Subject] = {}
+
+    def read(self, tick: Tick) -> dict[Subject, Cues[float]]:
+        """Of those who have a hand in view. Nothing is known of the others."""
+        t = tick.at.t
+        self.step_s, self._t = 0 if self._t is None else min(t - self._t, _LONGEST_STEP_S), t
+        if tick.is_blind:
+            return {}
+        in_view = {each.person: each for each in tick.readings if each.unseen_s < _IN_VIEW_S}
+        for person, reading in in_view.items():
+            self._follow(person, reading.box, in_view)
+        self._note_things(tick)
+        cues = {}
+        for person, subject in list(self.subjects.items()):
+            subject.unread_s += self.step_s
+            if person in in_view and (now := self._instant(t, subject, in_view[person])):
+                subject.unread_s = 0.0
+                subject.recent.append((t, now))
+                while t - subject.recent[0][0] > WINDOW_S - ROUNDING_S:
+                    subject.recent.popleft()
+                cues[subject] = _over([each for _, each in subject.recent])
+            elif subject.unread_s >= LOST_S - ROUNDING_S:
+                del self.subjects[person]
+        return cues
+
+    def _follow(self, person: int, box: np.ndarray, in_view: Mapping[int, Reading]) -> None:
+        """A newcomer who appears where somebody was lost is that person."""
+        if person not in self.subjects:
+            lost = {p: same_place(s.box, box) for p, s in self.subjects.items() if p not in in_view}
+            found = any(lost.values()) and self.subjects.pop(max(lost, key=lost.__getitem__))
+            self.subjects[person] = found or Subject(person, box)
+        self.subjects[person].person, self.subjects[person].box = person, box
+
+    def _note_things(self, tick: Tick) -> None:
+        for frame in tick.frames:
+            if frame.seen.health is Health.OK:
+                for person, thing, score in sorted(self._holding.held(frame)):  # the best last
+                    if person in self.subjects:
+                        self.subjects[person].sightings[thing] = frame.seen.t, score
+
+    def _instant(self, t: float, subject: Subject, reading: Reading) -> dict[str, float] | None:
+        window, scores = reading.windows[ACTIONS], reading.scores[ACTIONS]
+        hands = Hands.of(window[-1], stature(window))
+        if not hands or not len(hands.grips):
+            return None
+        now = {name: scores[name] for name in CLASSES}
+        now["hand_at_ear"], now["controls_zone"] = hands.at_ear, reading.is_in("controls")
+        now["hand_to_mouth"] = self._hand_to_mouth and subject.puffs.are_repeated(
+            t, hands.at_mouth, scores["smoking"]
+        )
+        for thing in get_args(Thing):
+            seen_at, score = subject.sightings.get(thing, (-np.inf, 0.0))
+            is_held = t - seen_at < LOOK_S + ROUNDING_S
+            now[f"{thing}_coverage"], now[f"{thing}_confidence"] = is_held, is_held * score
+        return now
+
+
+def _over(instants: list[dict[str, float]]) -> Cues[float]:
+    """Equations 2 and 3."""
+    means = {name: sum(each[name] for each in instants) / len(instants) for name in instants[0]}
+    for thing in get_args(Thing):
+        means[f"{thing}_confidence"] /= means[f"{thing}_coverage"] or 1
+    return Cues(**means)
+
+
+def posture(cues: Cues[float]) -> str:
+    """Equation 7."""
+    return POSTURES[max(POSTURES, key=lambda name: getattr(cues, name))]
