@@ -45,6 +45,7 @@ def reason(event: Event) -> str:
         return f"the picture has been {facts['fault']} for {facts['for_s']:.0f} s"
     if event.kind == "fall":
         words = f"came down {facts['descent']:.1f} body heights, at {facts['speed']:.1f} a second"
+        words += f", over '{facts['edge']}'" if "edge" in facts else ""
     else:
         words = f"still for {facts['still_s']:.0f} s" + " after a fall" * bool(facts["after_fall"])
     words += "" if facts["in_view"] else "; now out of sight"

@@ -14,7 +14,7 @@ from standwatch.risk.rules.action import ActionSettings
 from standwatch.risk.rules.camera_fault import CameraFault, CameraFaultSettings
 from standwatch.risk.rules.clip import ClipRecogniser, ClipWatch, Picture
 from standwatch.risk.rules.rule import MakeRule, Rule, Shown
-from standwatch.risk.zones import Site
+from standwatch.risk.zones import Site, View
 from standwatch.risk.zoning import zoned
 
 # Recognisers and rules run by the source's clock, so that its frame rate changes nothing.
@@ -31,6 +31,7 @@ class Assessment:
     readings: Mapping[int, Reading]  # the latest, by person
     events: list[Event]
     open: tuple[Event, ...]
+    view: View = field(default_factory=View)
 
 
 @dataclass
@@ -58,8 +59,10 @@ class Monitor:
         clips: Sequence[tuple[ClipRecogniser, Mapping[str, ActionSettings]]] = (),
         close: Callable[[], None] = lambda: None,
         site: Site | None = None,
+        watched: dict[str, bool] | None = None,
     ) -> None:
         self._site = site or Site()
+        self._watched = {} if watched is None else watched
         self.close = close
         self._clips = clips
         self._recognisers = recognisers
@@ -67,6 +70,13 @@ class Monitor:
         self._camera_fault = camera_fault
         self._remembered_s = 1 + max((r.window.seconds for r in recognisers.values()), default=0)
         self._cameras: dict[str, _Camera] = {}
+
+    def expect(self, live: Mapping[str, bool]) -> None:
+        """Name every camera first, and whether it is live. Without that, all are recordings."""
+        self._watched.update(live)
+        for name in live:
+            if self._site.space_of(name):
+                self._camera(Instant(name, 0, 0))  # its space must hear of it if it never opens
 
     def update(
         self, batch: Sequence[Observations], pictures: Sequence[Picture | None] = ()
@@ -84,16 +94,29 @@ class Monitor:
     def end(self, camera: str) -> list[Event]:
         """Forget a camera. Its open alerts are not cleared, as nobody was seen to recover."""
         ended = self._cameras.pop(camera, None)
-        return [event for rule in ended.rules for event in rule.end(ended.latest)] if ended else []
+        events = [e for rule in ended.rules for e in rule.end(ended.latest)] if ended else []
+        self._keep_open(events)
+        return events
+
+    def _camera(self, at: Instant) -> _Camera:
+        if at.camera not in self._cameras:
+            persons, fault = Persons(self._remembered_s), CameraFault(self._camera_fault)
+            rules = [make(at.camera) for make in self._make_rules]
+            watches = [ClipWatch(*each) for each in self._clips]
+            self._cameras[at.camera] = _Camera(persons, rules, fault, at, {}, {}, watches)
+        return self._cameras[at.camera]
+
+    def _keep_open(self, events: list[Event]) -> None:
+        """In a shared space, one camera's frame may raise or clear another's alert."""
+        for event in events:
+            if camera := self._cameras.get(event.camera):
+                if event.state == "raised":
+                    camera.open[event.id] = event
+                else:
+                    camera.open.pop(event.id, None)
 
     def _note(self, seen: Observations) -> tuple[list[int], list[Reading] | None]:
-        if seen.camera not in self._cameras:
-            at, fault = Instant(seen.camera, seen.t, seen.time), CameraFault(self._camera_fault)
-            persons = Persons(self._remembered_s)
-            rules = [make(seen.camera) for make in self._make_rules]
-            watches = [ClipWatch(*each) for each in self._clips]
-            self._cameras[seen.camera] = _Camera(persons, rules, fault, at, {}, {}, watches)
-        camera = self._cameras[seen.camera]
+        camera = self._camera(Instant(seen.camera, seen.t, seen.time))
         in_view = [person.id for person in camera.persons.see(seen.t, seen.people, seen.size[0])]
         tick = math.floor(seen.t * _TICKS_PER_S + 0.05)
         if tick == camera.tick:
@@ -120,10 +143,11 @@ class Monitor:
     ) -> Assessment:
         camera = self._cameras[seen.camera]
         camera.latest = at = Instant(seen.camera, seen.t, seen.time)
+        view = self._site.view(seen.camera)
         events = camera.fault.update(at, seen.health)
         camera.frames.append(Shown(seen, in_view))
         if readings is not None:
-            tick = zoned(self._site.view(seen.camera), at, readings, camera.frames)
+            tick = zoned(view, at, readings, camera.frames)
             camera.frames, camera.ignored = [], {reading.person for reading in tick.ignored}
             camera.readings = {reading.person: reading for reading in tick.readings}
             events += [event for rule in camera.rules for event in rule.update(tick)]
@@ -133,13 +157,9 @@ class Monitor:
                 rows = zip(in_view, boxes, strict=True)
                 events += watch.see(at, picture, {p: b for p, b in rows if p not in camera.ignored})
             else:
-                events += watch.blind(at)
-        for event in events:
-            if event.state == "raised":
-                camera.open[event.id] = event
-            else:
-                del camera.open[event.id]
-        return Assessment(in_view, camera.readings, events, tuple(camera.open.values()))
+                watch.blind()
+        self._keep_open(events)
+        return Assessment(in_view, camera.readings, events, tuple(camera.open.values()), view)
 
 
 def _window(recogniser: Recogniser, person: Person, everyone: list[Person], t: float) -> np.ndarray:

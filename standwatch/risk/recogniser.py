@@ -60,6 +60,9 @@ class Reading:
     windows: dict[str, np.ndarray]
     scores: dict[str, Scores] = field(default_factory=dict)
     zones: dict[str, ZoneKind] = field(default_factory=dict)  # where they stand, by name
+    # What rules make of them, for the overlay, the report and the BNWAS.
+    unsafe: Sequence[str] = ()  # the edge rule's actions, wherever they are done
+    awake: bool = False  # set by the fatigue rule, only while it can read that they are
 
     def is_in(self, kind: ZoneKind) -> bool:
         return kind in self.zones.values()

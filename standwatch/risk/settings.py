@@ -3,15 +3,16 @@
 from collections.abc import Iterable
 from contextlib import ExitStack
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
 from standwatch import configs
 from standwatch.configs.strict import Strict, suggest
 from standwatch.engines.engine import LoadEngine, closed_with
-from standwatch.engines.manifest import Manifest
+from standwatch.engines.manifest import Manifest, Window
 from standwatch.errors import UsageError
+from standwatch.risk.brink import Brink
 from standwatch.risk.monitor import Monitor
 from standwatch.risk.recogniser import Recogniser
 from standwatch.risk.rules.action import Action, ActionSettings
@@ -24,6 +25,7 @@ from standwatch.risk.rules.fall import BODY_CLASSES, FallSettings
 from standwatch.risk.rules.fatigue import FatigueSettings
 from standwatch.risk.rules.fight import FightSettings
 from standwatch.risk.rules.floor import Floor, PersonDownSettings
+from standwatch.risk.rules.plunge import Plunges
 from standwatch.risk.rules.rule import ACTIONS, BODY, Kit, MakeRule, RuleSection
 from standwatch.risk.rules.unattended import UnattendedSettings
 from standwatch.risk.zones import Site
@@ -46,6 +48,20 @@ class RuleSettings(Strict):
     distraction: DistractionSettings = DistractionSettings()
     unattended: UnattendedSettings = UnattendedSettings()
     edge: EdgeSettings = EdgeSettings()
+    # Further classes of `actions_model` that should alert.
+    other_actions: dict[str, ActionSettings] = Field(default_factory=dict)
+
+    @field_validator("other_actions", mode="before")
+    @classmethod
+    def _kinds_are_named_after_actions(cls, actions: Any) -> Any:
+        if isinstance(actions, list) and all(isinstance(name, str) for name in actions):
+            actions = dict.fromkeys(actions)
+        if not isinstance(actions, dict | None):
+            return actions
+        return {
+            name: {"kind": name, **(alert or {})} if isinstance(alert, dict | None) else alert
+            for name, alert in (actions or {}).items()
+        }
 
     @property
     def sections(self) -> list[RuleSection]:
@@ -55,11 +71,13 @@ class RuleSettings(Strict):
     @property
     def actions(self) -> list[str]:
         """The classes that they need of `actions_model`."""
-        return [name for section in self.sections for name in section.READS]
+        return [*(name for each in self.sections for name in each.READS), *self.other_actions]
 
     @property
     def kinds(self) -> list[str]:
-        return ["fall", "person_down", "camera_fault", *(k for s in self.sections for k in s.KINDS)]
+        kinds = [kind for section in self.sections for kind in section.KINDS]
+        kinds += [alert.kind for alert in self.other_actions.values()]
+        return ["fall", "person_down", "camera_fault", *kinds]
 
     @property
     def models(self) -> list[Path]:
@@ -88,14 +106,21 @@ def load_monitor(
             name: _checked(Recogniser, s.model, s.alerts, load) for name, s in named.items()
         }
         clips = [(_checked(ClipRecogniser, s.model, s.alerts, load), s.alerts) for s in of_clips]
-        kit = Kit(recognisers, site, load)
+        watched: dict[str, bool] = {}
+        kit = Kit(recognisers, site, load, watched)
         makers: list[MakeRule] = [
-            lambda _: Floor(rules.fall, rules.person_down, recognisers[BODY].window),
+            lambda camera: _floor(rules, Brink(site.view(camera)), recognisers[BODY].window),
             *(section.prepare(kit) for section in rules.sections),
+            *(_own_rule(ACTIONS, *alert) for alert in rules.other_actions.items()),
             *(_own_rule(name, *alert) for name, s in named.items() for alert in s.alerts.items()),
         ]
         close = engines.pop_all().close
-        return Monitor(recognisers, makers, rules.camera_fault, clips, close, site)
+        return Monitor(recognisers, makers, rules.camera_fault, clips, close, site, watched)
+
+
+def _floor(rules: RuleSettings, brink: Brink, window: Window) -> Floor:
+    plunges = Plunges(brink, window) if brink.is_marked and rules.fall.enabled else None
+    return Floor(rules.fall, rules.person_down, window, plunges)
 
 
 def _own_rule(recogniser: str, action: str, settings: ActionSettings) -> MakeRule:

@@ -6,6 +6,7 @@ from pydantic import Field, NonNegativeFloat
 
 from standwatch.configs.strict import Strict
 from standwatch.risk.events import Event, Evidence, Level
+from standwatch.risk.rules.memory import Sight
 from standwatch.risk.rules.rule import Rule, Tick
 
 
@@ -28,27 +29,35 @@ class Action(Rule):
     def __init__(self, recogniser: str, action: str, settings: ActionSettings) -> None:
         self._recogniser, self._action, self._settings = recogniser, action, settings
         self._doing: dict[int, _Doing] = {}
+        self._sight = Sight()
+
+    def blind(self) -> None:
+        """For a caller whose ticks carry no frames."""
+        self._sight.stop()
 
     def update(self, tick: Tick) -> list[Event]:
-        at, settings, events = tick.at, self._settings, []
+        self._sight.advance(tick)
+        if tick.is_blind:
+            return []
+        at, t, settings, events = tick.at, self._sight.t, self._settings, []
         scores = {r.person: r.scores[self._recogniser][self._action] for r in tick.readings}
         for person, score in scores.items():
             if score >= settings.score:
-                self._doing.setdefault(person, _Doing(at.t, at.t))
+                self._doing.setdefault(person, _Doing(t, t))
         for person, doing in list(self._doing.items()):
             score = scores.get(person, 0)
             if doing.alert:
                 if score >= settings.score / 2:
-                    doing.until = at.t
-                elif at.t - doing.until >= settings.clear_after_s:
+                    doing.until = t
+                elif t - doing.until >= settings.clear_after_s - 1e-3:
                     reason = "it stopped" if person in scores else "the person is out of view"
                     events.append(doing.alert.cleared(at, reason))
                     del self._doing[person]
             elif score < settings.score:
                 del self._doing[person]
-            elif at.t - doing.since >= settings.after_s - 1e-3:
-                why: Evidence = {"action": self._action, "for_s": at.t - doing.since}
+            elif t - doing.since >= settings.after_s - 1e-3:
+                why: Evidence = {"action": self._action, "for_s": t - doing.since}
                 doing.alert = Event.raised(at, person, settings.kind, settings.level, score, why)
-                doing.until = at.t
+                doing.until = t
                 events.append(doing.alert)
         return events

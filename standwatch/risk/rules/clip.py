@@ -64,7 +64,7 @@ class ClipWatch:
         self._recognise = recogniser
         self._actions = [Action(_NAME, *alert) for alert in alerts.items()]
         self._kept: deque[_Kept] = deque()
-        self._readings: list[Reading] = []
+        self._readings: list[Reading] | None = None
         self._run_at = -math.inf
 
     def see(self, at: Instant, picture: Picture | None, boxes: Boxes) -> list[Event]:
@@ -85,10 +85,12 @@ class ClipWatch:
             self._run_at, self._readings = at.t, self._read(at.t)
         return self._judge(at)
 
-    def blind(self, at: Instant) -> list[Event]:
+    def blind(self) -> None:
+        """Open alerts stay open until a whole clip has been seen again."""
         self._kept.clear()
-        self._readings = []
-        return self._judge(at)
+        self._readings = None
+        for action in self._actions:
+            action.blind()
 
     def _read(self, t: float) -> list[Reading]:
         readings = []
@@ -104,6 +106,8 @@ class ClipWatch:
         return readings
 
     def _judge(self, at: Instant) -> list[Event]:
+        if self._readings is None:
+            return []
         tick = Tick(at, self._readings)
         events = (event for action in self._actions for event in action.update(tick))
         return [replace(event, track=None) if event.track == _SCENE else event for event in events]

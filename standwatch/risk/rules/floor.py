@@ -13,6 +13,7 @@ from standwatch.risk.events import Event, Evidence, Instant, Level
 from standwatch.risk.kinematics import resting_place
 from standwatch.risk.recogniser import Reading
 from standwatch.risk.rules.fall import FallSettings, Suspicion, suspect
+from standwatch.risk.rules.plunge import Plunge, Plunges
 from standwatch.risk.rules.rule import BODY, ROUNDING_S, Rule, Tick
 
 _SURE = 0.6
@@ -22,6 +23,7 @@ _MOVED = 0.25
 # A lying body's score flickers, so only this long without it ends the lying.
 _LYING_LAPSES_S = 5.0
 _FORGOTTEN_S = 60.0
+_FALLS_IN_S = 2.0  # for so long, someone who enters an `ignore` zone may be falling into it
 _SAME_FALL_S, _SAME_BODY_IOU = 3.0, 0.55
 
 
@@ -44,27 +46,36 @@ class _Story:
     lying_score: float = 0.0
     upright_since: float | None = None
     rose: bool = False  # at all, since the fall
+    outside_at: float = -np.inf  # of `ignore` zones
 
 
 class Floor(Rule):
     """Only getting up clears an alert. A body that is lost from view has not recovered."""
 
-    def __init__(self, fall: FallSettings, down: PersonDownSettings, window: Window) -> None:
-        self._fall, self._down, self._window = fall, down, window
+    def __init__(
+        self,
+        fall: FallSettings,
+        down: PersonDownSettings,
+        window: Window,
+        plunges: Plunges | None = None,
+    ) -> None:
+        self._fall, self._down, self._window, self._plunges = fall, down, window, plunges
         self._stories: dict[int, _Story] = {}
 
     def update(self, tick: Tick) -> list[Event]:
-        at, readings, events = tick.at, tick.readings, []
+        at, readings, events = tick.at, self._followed(tick), []
         for reading in readings:
             story = self._story(at.t, reading, readings)
             story.suspicion = suspect(story.suspicion, at.t, reading, self._fall, self._window)
             if reading.unseen_s < 0.5:
-                events += self._follow(at, story, reading)
+                events += self._follow(at, story, reading, tick.is_blind)
             if (
                 story.suspicion
                 and at.t - story.suspicion.since >= self._fall.confirm_s - ROUNDING_S
             ):
                 events += self._raise_fall(at, story, story.suspicion, {})
+        for plunge in self._plunges.confirmed(tick, readings) if self._plunges else ():
+            events += self._raise_plunge(at, plunge, {})
         judged = {reading.person for reading in readings}
         for person, story in list(self._stories.items()):
             if person not in judged and story.suspicion:
@@ -76,12 +87,28 @@ class Floor(Rule):
         return events
 
     def end(self, at: Instant) -> list[Event]:
-        return [
+        events = [
             event
             for story in self._stories.values()
             if story.suspicion
             for event in self._raise_fall(at, story, story.suspicion, {"cut_short": True})
         ]
+        for plunge in self._plunges.unconfirmed if self._plunges else ():
+            events += self._raise_plunge(at, plunge, {"cut_short": True})
+        return events
+
+    def _followed(self, tick: Tick) -> list[Reading]:
+        """Everyone outside `ignore` zones, and whoever fell into one."""
+        t, everyone, followed = tick.at.t, [*tick.readings, *tick.ignored], []
+        for reading in everyone:
+            story = self._story(t, reading, everyone)
+            if not reading.is_in("ignore"):
+                story.outside_at = t
+            if story.alerts or story.suspicion or t - story.outside_at <= _FALLS_IN_S:
+                followed.append(reading)
+            else:
+                story.box, story.seen_at, story.still_since = reading.box, t, t
+        return followed
 
     def _story(self, t: float, reading: Reading, readings: Sequence[Reading]) -> _Story:
         """A newcomer who first appears where somebody lay lost is that person, found again."""
@@ -99,7 +126,7 @@ class Floor(Rule):
             self._stories[reading.person] = story
         return self._stories[reading.person]
 
-    def _follow(self, at: Instant, story: _Story, reading: Reading) -> list[Event]:
+    def _follow(self, at: Instant, story: _Story, reading: Reading, blind: bool) -> list[Event]:
         scores, place = reading.scores[BODY], resting_place(reading.windows[BODY])
         lapsed = story.seen_at - story.lying_at > _LYING_LAPSES_S and "fall" not in story.alerts
         story.box, story.seen_at = reading.box, at.t
@@ -108,11 +135,11 @@ class Floor(Rule):
             or np.linalg.norm(place - story.place) > _MOVED * long_sides(reading.box)
         ):
             story.place, story.still_since = place, at.t
-        if lapsed:
+        if lapsed or (reading.is_in("rest") and "fall" not in story.alerts):
             story.still_since = at.t
         if scores["lying"] >= _SURE:
             story.lying_at, story.lying_score = at.t, scores["lying"]
-        if scores["upright"] < _SURE or scores["on_floor"] > 1 - _SURE or story.suspicion:
+        if scores["upright"] < _SURE or scores["on_floor"] > 1 - _SURE or story.suspicion or blind:
             story.upright_since = None
             return []
         story.rose = True
@@ -131,12 +158,21 @@ class Floor(Rule):
         if not suspicion.is_a_fall(self._fall):
             return []
         suspicion.reported = True
+        return self._open_fall(at, story, suspicion.score, {**suspicion.evidence(at.t), **more})
+
+    def _raise_plunge(self, at: Instant, plunge: Plunge, more: Evidence) -> list[Event]:
+        if not (story := self._stories.get(plunge.person)):
+            return []  # they have been found again under another id
+        if story.suspicion:
+            story.suspicion.reported = True
+        return self._open_fall(at, story, plunge.score, {**plunge.evidence(at.t), **more})
+
+    def _open_fall(self, at: Instant, story: _Story, score: float, why: Evidence) -> list[Event]:
         earlier = story.alerts.get("fall")
         if (earlier and not story.rose) or self._is_reported_as_another(at.t, story):
             return []
         events = [alert.cleared(at, "the person fell again") for alert in story.alerts.values()]
-        why = {**suspicion.evidence(at.t), **more}
-        story.alerts = {"fall": Event.raised(at, story.person, "fall", "S3", suspicion.score, why)}
+        story.alerts = {"fall": Event.raised(at, story.person, "fall", "S3", score, why)}
         story.rose, story.still_since = False, at.t
         return [*events, story.alerts["fall"]]
 

@@ -1,7 +1,7 @@
 """What a rule is, what it may know, and how its settings make one."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import ClassVar, Protocol
 
@@ -58,6 +58,8 @@ class Kit:
     recognisers: Mapping[str, Recogniser]
     site: Site
     load: LoadEngine  # what it loads is closed with the monitor
+    # Whether each camera is live. `Monitor.expect` fills it in before any camera's rule is made.
+    watched: Mapping[str, bool] = field(default_factory=dict)
 
 
 MakeRule = Callable[[str], Rule]  # given a camera's name

@@ -1,0 +1,74 @@
+"""What a rule remembers of each person, through new ids and a blind camera."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Generic, TypeVar
+
+import numpy as np
+
+from standwatch.risk.boxes import same_place
+from standwatch.risk.recogniser import Reading
+from standwatch.risk.rules.rule import Tick
+
+Note = TypeVar("Note")
+
+IN_VIEW_S = 0.5  # someone who has not been seen for longer is out of view
+_LONGEST_STEP_S = 1.5
+
+
+class Sight:
+    """A clock that stops while the camera cannot see, so that nothing times out in the dark."""
+
+    def __init__(self) -> None:
+        self.t = 0.0
+        self._before: float | None = None
+
+    def advance(self, tick: Tick) -> float:
+        """Gives the seconds that it moved."""
+        if tick.is_blind:
+            self.stop()
+            return 0.0
+        step = 0.0 if self._before is None else min(tick.at.t - self._before, _LONGEST_STEP_S)
+        self._before = tick.at.t
+        self.t += step
+        return step
+
+    def stop(self) -> None:
+        self._before = None
+
+
+@dataclass(slots=True)
+class _Kept(Generic[Note]):
+    note: Note
+    box: np.ndarray
+    seen_at: float
+
+
+class Memory(Generic[Note]):
+    """A newcomer who first appears where somebody was lost takes over their note."""
+
+    def __init__(self, new: Callable[[], Note], kept_s: float) -> None:
+        self._new, self._kept_s = new, kept_s
+        self._kept: dict[int, _Kept[Note]] = {}
+
+    def recall(self, tick: Tick, t: float) -> Iterator[tuple[Note, Reading | None]]:
+        """Each note, with its person's reading if they are in view. `t` is a `Sight`'s."""
+        in_view = {each.person: each for each in tick.readings if each.unseen_s < IN_VIEW_S}
+        for person, reading in in_view.items():
+            if person not in self._kept:
+                self._kept[person] = self._meet(reading, in_view, t)
+            self._kept[person].box, self._kept[person].seen_at = reading.box, t
+        for person, kept in list(self._kept.items()):
+            yield kept.note, in_view.get(person)
+            if t - kept.seen_at > self._kept_s:
+                del self._kept[person]
+
+    def _meet(self, newcomer: Reading, in_view: dict[int, Reading], t: float) -> _Kept[Note]:
+        lost = {
+            person: same_place(kept.box, newcomer.first_box)
+            for person, kept in self._kept.items()
+            if person not in in_view
+        }
+        if any(lost.values()):
+            return self._kept.pop(max(lost, key=lost.__getitem__))
+        return _Kept(self._new(), newcomer.box, t)
