@@ -44,7 +44,7 @@ def models(config: Config, runtime: Runtime) -> Iterator[Finding]:
         yield from guarded(weights.file, partial(_download, weights))
     for conversion in needs.conversions(config, runtime).values():
         yield from guarded(conversion.name, partial(_conversion, conversion))
-    yield from guarded("recognisers", partial(_recognisers, config))
+    yield from guarded("recognisers", partial(_recognisers, config, runtime))
 
 
 def _download(weights: Published) -> Iterator[Finding]:
@@ -56,7 +56,7 @@ def _download(weights: Published) -> Iterator[Finding]:
 
 def _to_be_downloaded(weights: Published) -> Finding:
     text = f"the first run downloads {weights.origins[0]}; with no network, use 'standwatch bundle'"
-    return Finding("note", weights.file, text)
+    return Finding("note", weights.file, text + weights.or_without)
 
 
 def _conversion(conversion: needs.Conversion) -> Iterator[Finding]:
@@ -79,12 +79,13 @@ def _conversion(conversion: needs.Conversion) -> Iterator[Finding]:
         )
 
 
-def _recognisers(config: Config) -> Iterator[Finding]:
+def _recognisers(config: Config, runtime: Runtime) -> Iterator[Finding]:
     manifests = {model: Manifest.read_beside(model) for model in needs.recognisers(config)}
     try:
         import numpy as np
 
         from standwatch.engines.openvino_engine import OpenVinoEngine
+        from standwatch.pipelines.objects.detectors import checked_manifest
         from standwatch.risk.settings import load_monitor
     except ImportError:
         for model in manifests:
@@ -92,7 +93,12 @@ def _recognisers(config: Config) -> Iterator[Finding]:
         return
     # Do they fit the rules?
     load_monitor(config.rules, config.recognisers, OpenVinoEngine, config.site).close()
+    distraction = config.rules.distraction
     for model, manifest in manifests.items():
+        shape = manifest.fixed_shape or ()
+        if model == distraction.weights:
+            checked_manifest(model, distraction.classes, runtime)
+            shape = 3, distraction.input_size, distraction.input_size
         with closing(OpenVinoEngine(model)) as engine:
-            engine(np.zeros((1, *(manifest.fixed_shape or ())), np.float32))
+            engine(np.zeros((1, *shape), np.float32))
         yield Finding("ok", model.name, f"runs on the CPU, and knows {', '.join(manifest.classes)}")

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from standwatch.errors import StandwatchError, UsageError
+from standwatch.errors import StandwatchError
 from standwatch.training.usage import refuse, training_extra, writing_into
 
 if TYPE_CHECKING:
@@ -74,16 +74,10 @@ def _score_videos(
     data: Path, labels: Path | None, config: "Config", within: float
 ) -> dict[str, Any]:
     from standwatch.app.assembly import assemble
-    from standwatch.pipelines.sources import Kind
-    from standwatch.training.datasets import footage_in
+    from standwatch.training.evaluation.footage import labelled_footage
     from standwatch.training.evaluation.videos import video_metrics, watched
-    from standwatch.training.label_sheet import read_sheet
 
-    sources = footage_in(data, [Kind.FILE, Kind.SKELETONS])
-    if not sources:
-        raise UsageError(f"{data} holds no videos or skeleton files; for a data set, add --model")
-    sheet = read_sheet(labels, list(sources)) if labels else {}
-    sources = {name: source for name, source in sources.items() if name in sheet or not labels}
+    sources, sheet = labelled_footage(data, labels, "for a data set, add --model")
     perception = assemble(config, list(sources.values()))
     batches = perception.observe(list(sources.values()))
     with closing(perception.monitor(config)) as monitor, closing(batches):

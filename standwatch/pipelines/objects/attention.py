@@ -10,8 +10,10 @@ from standwatch.risk.observations import Objects, People
 from standwatch.risk.rules.distraction.hands import Hands
 from standwatch.risk.rules.distraction.holding import LOOK_S
 
-# In body heights. A phone is then a sixth of the crop, with the arm that explains it.
-_SPAN, _SHARED_WITHIN, _NEAR = 0.5, 0.25, 0.15
+# A crop is this wide if it can be: more enlargement shows only blur, and less of the arm and head
+# that explain a half-hidden phone.
+_SPAN_PX = 208
+_SPANS, _NEAR, _LONGEST_THING = (0.5, 1.0), 0.15, 0.25  # body heights
 _SMALLEST_PX = 80  # a body's height, below which a phone is under seven pixels long
 # These count rounds of LOOK_S.
 _PASSING = 1  # a hand that is raised for no longer is not worth a look
@@ -25,6 +27,7 @@ _MOST_A_ROUND = 4  # people, so that a crowd cannot stall the video
 class Crop:
     centre: np.ndarray
     span: float
+    longest_thing: float  # what is longer is a screen or a dark sleeve
 
 
 @dataclass(slots=True)
@@ -46,7 +49,7 @@ class Attention:
         self._looked_at: list[tuple[_Interest, Hands]] = []
 
     def crops(self, t: float, people: People) -> list[Crop]:
-        """None, on most frames."""
+        """Empty, on most frames."""
         now = math.floor(t / LOOK_S + 0.02)
         if now == self._round or not len(people):
             return []
@@ -85,11 +88,12 @@ class Attention:
 
     def _crops_of(self, hands: Hands) -> list[Crop]:
         places = np.concatenate([hands.grips, hands.head]) if self._cigarettes else hands.raised
+        span = float(np.clip(_SPAN_PX / hands.height, *_SPANS)) * hands.height
         groups: list[list[np.ndarray]] = []
         for place in places:
-            gaps = [np.abs(np.array(group) - place).max() / hands.height for group in groups]
-            if gaps and min(gaps) <= _SHARED_WITHIN:
+            gaps = [np.abs(np.array(group) - place).max() for group in groups]
+            if gaps and min(gaps) <= span / 2:
                 groups[int(np.argmin(gaps))].append(place)
             else:
                 groups.append([place])
-        return [Crop(np.mean(group, axis=0), _SPAN * hands.height) for group in groups]
+        return [Crop(np.mean(g, axis=0), span, _LONGEST_THING * hands.height) for g in groups]

@@ -9,7 +9,7 @@ import numpy as np
 
 from standwatch.configs.strict import suggest
 from standwatch.engines.engine import LoadEngine, Pixels
-from standwatch.engines.manifest import Manifest
+from standwatch.engines.manifest import Manifest, Runtime
 from standwatch.errors import UsageError
 from standwatch.pipelines.yolo_output import decode_objects
 from standwatch.risk.observations import Objects
@@ -73,8 +73,10 @@ class OwnYolo:
         return [each[np.isin(each.labels, self._wanted)] for each in found]
 
 
-def checked_manifest(model: Path, wanted: Collection[str]) -> Manifest:
-    manifest = Manifest.read_beside(model)
+def checked_manifest(
+    model: Path, wanted: Collection[str], runtime: Runtime | None = None
+) -> Manifest:
+    manifest = Manifest.read_beside(model, runtime)
     if manifest.task != "detect":
         raise UsageError(f"{model} is a {manifest.task} model, not a detection model")
     for name in wanted:

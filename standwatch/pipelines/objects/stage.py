@@ -19,8 +19,6 @@ from standwatch.risk.rules.distraction import DistractionSettings
 
 log = logging.getLogger(__name__)
 
-_LARGEST = 0.5  # of a crop. What is larger is a screen or a dark sleeve
-
 
 def object_stage(settings: DistractionSettings, load: LoadEngine) -> MakeStage:
     """Raises MissingModelError, which names the setting that goes without the detector."""
@@ -61,6 +59,6 @@ class ObjectStage:
         for detect in self._detectors:
             views = [turned_view(image, crop.centre, crop.span, 0, detect.side) for crop in crops]
             results = detect(np.stack([view.pixels for view in views]))
-            for view, things in zip(views, results, strict=True):
-                small = things[long_sides(things.boxes) <= _LARGEST * detect.side]
-                yield replace(small, boxes=boxes_in_source(small.boxes, view.to_source, size))
+            for crop, view, things in zip(crops, views, results, strict=True):
+                boxes = boxes_in_source(things.boxes, view.to_source, size)
+                yield replace(things, boxes=boxes)[long_sides(boxes) <= crop.longest_thing]
