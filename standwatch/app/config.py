@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal
 from pydantic import Field, StringConstraints, field_validator
 
 from standwatch import configs
+from standwatch.app.outputs.bnwas.settings import BnwasSettings
 from standwatch.configs.strict import Strict, merged, read_yaml, suggest, validate
 from standwatch.engines.catalogue import YOLO11N_POSE, Published
 from standwatch.engines.manifest import Precision
@@ -53,6 +54,7 @@ class Config(Strict):
     site: Site = Site()
     rules: RuleSettings = RuleSettings()
     recognisers: list[RecogniserSettings] = Field(default_factory=list)
+    bnwas: BnwasSettings = BnwasSettings()
 
     @field_validator("cameras", mode="before")
     @classmethod

@@ -1,4 +1,4 @@
-"""What is drawn over a picture: skeletons, labels and a banner for each open alert."""
+"""What is drawn over a picture: zones, skeletons, labels and a banner for each open alert."""
 
 from dataclasses import dataclass
 
@@ -13,6 +13,7 @@ from standwatch.risk.observations import People
 from standwatch.risk.recogniser import Reading
 from standwatch.risk.rules.rule import BODY
 from standwatch.risk.windows import SEEN
+from standwatch.risk.zones import Zone, ZoneKind
 
 Colour = tuple[int, int, int]
 COLOURS: dict[str, Colour] = {
@@ -21,6 +22,14 @@ COLOURS: dict[str, Colour] = {
     "S2": (225, 105, 0),
     "S3": (215, 30, 40),
 }
+_ZONE_COLOURS: dict[ZoneKind, Colour] = {
+    "edge": (200, 40, 150),
+    "controls": (30, 110, 210),
+    "manned": (0, 150, 170),
+    "rest": (120, 90, 200),
+    "ignore": (110, 110, 110),
+}
+_TINT = 0.18
 _WHITE = (255, 255, 255)
 _FONT = cv2.FONT_HERSHEY_SIMPLEX
 _POSTURES = {"lying": "lying", "on_floor": "on the floor", "upright": "upright"}
@@ -41,7 +50,7 @@ def captions(assessment: Assessment) -> list[Caption]:
     return [
         Caption(f"{person} {alert.kind.replace('_', ' ')}", COLOURS[alert.level])
         if (alert := alerts.get(person))
-        else Caption(f"{person} {_posture(assessment.readings.get(person))}".strip(), COLOURS["S0"])
+        else Caption(f"{person} {_doing(assessment.readings.get(person))}".strip(), COLOURS["S0"])
         for person in assessment.persons
     ]
 
@@ -62,6 +71,8 @@ def annotated(image: Image, people: People, assessment: Assessment) -> np.ndarra
         image, (max(round(image.shape[1] * scale), 1), max(round(image.shape[0] * scale), 1))
     )
     unit = max(picture.shape[:2]) / 1000
+    for name, zone in assessment.view.zones.items():
+        _draw_zone(picture, name, zone, unit)
     for row, caption in enumerate(captions(assessment)):
         _draw_skeleton(picture, people.keypoints[row] * (scale, scale, 1), caption.colour, unit)
         left, top = (people.boxes[row, :2] * scale).astype(int).tolist()
@@ -72,9 +83,23 @@ def annotated(image: Image, people: People, assessment: Assessment) -> np.ndarra
     return picture
 
 
-def _posture(reading: Reading | None) -> str:
+def _doing(reading: Reading | None) -> str:
+    if reading and reading.unsafe:
+        return reading.unsafe[0].replace("_", " ")
     scores = reading.scores[BODY] if reading else {}
     return next((words for name, words in _POSTURES.items() if scores.get(name, 0) > 0.5), "")
+
+
+def _draw_zone(picture: np.ndarray, name: str, zone: Zone, unit: float) -> None:
+    corners = (np.array(zone.points) * picture.shape[1::-1]).round().astype(np.int32)
+    colour, tinted = _ZONE_COLOURS[zone.kind], picture.copy()
+    cv2.fillPoly(tinted, [corners], colour)
+    cv2.addWeighted(tinted, _TINT, picture, 1 - _TINT, 0, picture)
+    cv2.polylines(picture, [corners], True, colour, max(round(2 * unit), 1), cv2.LINE_AA)
+    left, top = corners[corners.sum(axis=1).argmin()].tolist()
+    text = name if name == zone.kind else f"{name} ({zone.kind})"
+    top = min(top, picture.shape[0] - round(22 * unit))
+    _draw_caption(picture, Caption(text, colour), left, top, 0.45 * unit)
 
 
 def _draw_skeleton(picture: np.ndarray, joints: np.ndarray, colour: Colour, unit: float) -> None:

@@ -9,11 +9,14 @@ from pathlib import Path
 
 from standwatch.app.assembly import assemble
 from standwatch.app.config import Config
+from standwatch.app.outputs.bnwas.output import Bnwas
 from standwatch.app.outputs.events_file import STDOUT, EventsFile
 from standwatch.app.outputs.heartbeat import Heartbeat
+from standwatch.app.outputs.report import Report
 from standwatch.app.outputs.terminal import Terminal
 from standwatch.app.outputs.videos import Videos, video_paths
 from standwatch.app.outputs.wall import Wall
+from standwatch.app.readiness import check_ready
 from standwatch.errors import StandwatchError, UsageError
 from standwatch.pipelines.backend import Ended
 from standwatch.pipelines.runner import Analysed, assess
@@ -26,7 +29,7 @@ INTERRUPTED = 130
 @dataclass
 class Outcome:
     status: int = 0
-    raised: set[str] = field(default_factory=set)  # kinds
+    raised: set[tuple[str, str]] = field(default_factory=set)  # cameras and kinds
 
 
 def watch(
@@ -35,38 +38,51 @@ def watch(
     events: Path | None = None,
     video: Path | None = None,
     config_file: Path | None = None,
+    report: Path | None = None,
 ) -> Outcome:
+    notes = check_ready(config, sources)
     videos_at = video_paths(video, sources) if video else {}
-    _protect_inputs([*(s.path for s in sources), config_file], events, list(videos_at.values()))
+    inputs = [*(source.path for source in sources), config_file]
+    _protect_inputs(inputs, events, report, list(videos_at.values()))
     outcome, heartbeat = Outcome(), Heartbeat(sources)
     unfinished = {source.name for source in sources if not source.live}
     with ExitStack() as stack:
         perception = stack.enter_context(closing(assemble(config, sources)))
         monitor = stack.enter_context(closing(perception.monitor(config)))
+        monitor.expect({source.name: source.live for source in sources})
         stop = stack.enter_context(_stop_signals())
         terminal = stack.enter_context(Terminal(sources, json_on_stdout=events == STDOUT))
+        for note in notes:
+            terminal.note(note, "yellow")
         videos = stack.enter_context(closing(Videos(videos_at)))
         wall = stack.enter_context(closing(Wall(config.deepstream)))
         # What live cameras showed cannot be analysed again, so their log is only ever added to.
-        live = any(source.live for source in sources)
-        log = stack.enter_context(closing(EventsFile(events, append=live))) if events else None
+        live = [source.name for source in sources if source.live]
+        log = stack.enter_context(closing(EventsFile(events, bool(live)))) if events else None
 
-        def attempt(write: Callable[..., None], item: object) -> None:
+        def complain(problem: str) -> None:
+            terminal.note(f"error: {problem}", "red")
+            outcome.status = 1
+
+        def attempt(write: Callable[..., None], *item: object) -> None:
             """A full disk must not end the watch."""
             try:
-                write(item)
+                write(*item)
             except StandwatchError as error:
-                terminal.note(f"error: {error}", "red")
-                outcome.status = 1
+                complain(str(error))
 
+        bnwas = stack.enter_context(closing(Bnwas(config.bnwas, live, complain)))
+        if times := Report(report) if report else None:
+            stack.callback(attempt, times.save)
         batches = perception.observe(sources)
         for batch in stack.enter_context(closing(batches)):
             for item in assess(batch, monitor):
+                bnwas.take(item)
                 if isinstance(item, Analysed):
                     attempt(videos.write, item)
                     wall.show(item)
                 elif isinstance(item, Event):
-                    outcome.raised.add(item.kind)
+                    outcome.raised.add((item.camera, item.kind))
                     if log:
                         attempt(log.write, item)
                 elif isinstance(item, Ended):
@@ -74,6 +90,8 @@ def watch(
                     wall.end(item.camera)
                     unfinished.discard(item.camera)
                     outcome.status = 1 if item.failure else outcome.status
+                if times:
+                    attempt(times.take, item)
                 attempt(heartbeat.take, item)
                 terminal.take(item)
             if stop.is_set():
@@ -84,11 +102,17 @@ def watch(
     return outcome
 
 
-def _protect_inputs(inputs: list[Path | None], events: Path | None, videos: list[Path]) -> None:
+def _protect_inputs(
+    inputs: list[Path | None], events: Path | None, report: Path | None, videos: list[Path]
+) -> None:
+    if report and report.suffix.lower() != ".csv":
+        raise UsageError(f"--report {report}: the report is CSV; end its name in .csv")
+    if report and events and report.resolve() == events.resolve():
+        raise UsageError(f"--events and --report both name {report}; write to two files")
     if events and events.suffix.lower() in VIDEO_SUFFIXES:
         raise UsageError(f"--events {events}: that is a video's name; try events.jsonl")
     taken = {_identity(path) for path in inputs if path and path.exists()}
-    for output in filter(None, [events, *videos]):
+    for output in filter(None, [events, report, *videos]):
         if output.is_file() and _identity(output) in taken:
             raise UsageError(f"{output} is also an input; write to another file")
 

@@ -1,14 +1,19 @@
 """`standwatch demo`."""
 
+import json
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
-from standwatch.errors import StandwatchError
+from standwatch import configs
+from standwatch.errors import StandwatchError, UsageError
+
+_CLIPS = configs.SHIPPED / "demo"
 
 
 def demo(
+    profile: Annotated[str, typer.Option(help="indoor, bridge or site.")] = "indoor",
     events: Annotated[Path, typer.Option(help="Where the events go.")] = Path(
         "standwatch-demo.jsonl"
     ),
@@ -19,24 +24,58 @@ def demo(
         str | None, typer.Option(help="By default YOLO, or BlazePose if that cannot be had.")
     ] = None,
 ) -> None:
-    """Watch the embedded clip, in which a worker falls, as a test of this machine."""
-    from standwatch import configs
-    from standwatch.app.config import BLAZEPOSE, load_config
+    """Watch a profile's embedded clips, as a test of this machine."""
+    from standwatch.app.config import load_config
+    from standwatch.app.outputs.videos import video_paths
     from standwatch.app.watching import watch
     from standwatch.engines.catalogue import MissingModelError
     from standwatch.pipelines.sources import resolve
 
-    clip = resolve([str(configs.SHIPPED / "demo" / "indoor.mp4")])
-    try:
-        outcome = watch(clip, load_config(flags={"pose": {"model": pose}}), events, video)
-    except MissingModelError as error:
-        if pose:
-            raise
-        typer.echo(f"Falling back to BlazePose: {str(error).partition('; or go')[0]}", err=True)
-        fallback = load_config(flags={"pose": {"model": BLAZEPOSE}, "backend": "portable"})
-        outcome = watch(clip, fallback, events, video)
+    marked = _CLIPS / f"{profile}.yaml"
+    flags: dict[str, Any] = {"pose": {"model": pose}}
+    config = load_config(marked if marked.is_file() else None, profile, flags)
+    clips = sorted(_CLIPS.glob(f"{profile}*.mp4"))
+    if not clips:
+        raise UsageError(f"{_CLIPS} has no clip for the profile '{profile}'; install it again")
+    sources = resolve(list(map(str, clips)))
+    while True:
+        try:
+            outcome = watch(sources, config, events, video)
+            break
+        except MissingModelError as error:
+            flags = _going_without(error, flags)
+            config = load_config(marked if marked.is_file() else None, profile, flags)
     if outcome.status:
         raise typer.Exit(outcome.status)
-    if "fall" not in outcome.raised:
-        raise StandwatchError("the demo's fall was missed; 'standwatch doctor' checks this machine")
-    typer.echo(f"The fall was caught. Play {video}; the events are in {events}.", err=True)
+    expected = [(clip.stem, kind) for clip in clips for kind in _raised_by(clip)]
+    if missed := [
+        f"{kind} in {clip}" for clip, kind in expected if (clip, kind) not in outcome.raised
+    ]:
+        raise StandwatchError(
+            f"the demo missed {', '.join(missed)}; 'standwatch doctor' checks this machine"
+        )
+    caught = ", ".join(dict.fromkeys(kind for _, kind in expected))
+    videos = " and ".join(map(str, video_paths(video, sources).values()))
+    typer.echo(
+        f"Caught as it should be: {caught}. Play {videos}; the events are in {events}.", err=True
+    )
+
+
+def _raised_by(clip: Path) -> list[str]:
+    truth = json.loads(clip.with_suffix(".json").read_text())
+    return truth.get("raises", ["fall"] * ("lands_s" in truth))
+
+
+def _going_without(error: StandwatchError, flags: dict[str, Any]) -> dict[str, Any]:
+    """The way round that the error itself offers, if it has not been tried or ruled out."""
+    from standwatch.app.config import BLAZEPOSE
+    from standwatch.engines.catalogue import YOLOX_NANO
+
+    why, _, way = str(error).partition("; or go without it")
+    if BLAZEPOSE in way and not flags["pose"]["model"]:
+        typer.echo(f"Falling back to BlazePose: {why}", err=True)
+        return flags | {"pose": {"model": BLAZEPOSE}, "backend": "portable"}
+    if YOLOX_NANO.file in why and "rules" not in flags:
+        typer.echo(f"Going without the phone detector: {why}", err=True)
+        return flags | {"rules": {"distraction": {"detector": "none"}}}
+    raise error

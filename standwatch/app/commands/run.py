@@ -18,13 +18,16 @@ def run(
     ] = None,
     config: Annotated[Path | None, typer.Option(help="A YAML configuration.")] = None,
     profile: Annotated[
-        str | None, typer.Option(help="What to watch for; indoor by default.")
+        str | None, typer.Option(help="What to watch for: indoor (default), bridge or site.")
     ] = None,
     events: Annotated[
         Path | None, typer.Option(help="Write each event as a line of JSON; - is standard output.")
     ] = None,
     video: Annotated[
         Path | None, typer.Option(help="Write an annotated .mp4, or a folder of them.")
+    ] = None,
+    report: Annotated[
+        Path | None, typer.Option(help="Write people's time by zone and activity, as a .csv.")
     ] = None,
     fps: Annotated[
         float | None, typer.Option(help="The most frames a second to analyse; 15 by default.")
@@ -48,9 +51,12 @@ def run(
         raise UsageError("name a video, folder or stream, or list `cameras` in a --config file")
     if dry_run:
         from standwatch.app.assembly import describe
+        from standwatch.app.readiness import check_ready
 
+        for note in check_ready(settings, watched):
+            typer.echo(note, err=True)
         typer.echo(describe(settings, watched))
         return
     from standwatch.app.watching import watch
 
-    raise typer.Exit(watch(watched, settings, events, video, config).status)
+    raise typer.Exit(watch(watched, settings, events, video, config, report).status)

@@ -1,0 +1,56 @@
+"""Whether a configuration can do its job with these cameras."""
+
+from collections.abc import Sequence
+
+from standwatch.app.config import Config
+from standwatch.configs.strict import suggest
+from standwatch.errors import UsageError
+from standwatch.pipelines.sources import Source
+
+_MOST_NAMED = 3
+
+
+def check_ready(config: Config, sources: Sequence[Source], serving: bool = False) -> list[str]:
+    """Raises for a mistake, and gives notes on what will go undone.
+
+    Nobody reads a service's notes, so one that could not guard an edge is refused.
+    """
+    site, names = config.site, [source.name for source in sources]
+    site.check_cameras([*names, *config.cameras])
+    notes = []
+    if idle := [name for name in site.cameras if name not in names]:
+        notes.append(f"The zones of {_listed(idle)} are not used: no source has that name.")
+    unmarked = [name for name in names if not site.view(name).of_kind("edge")]
+    if config.rules.edge.enabled and unmarked:
+        lack, fix = f"edge is marked for {_listed(unmarked)}", "a zone of kind `edge` under `site`"
+        if serving and unmarked == names:
+            raise UsageError(f"no {lack}, so none can be guarded; add {fix}")
+        notes.append(f"No {lack}, so only running and jumping alert there, anywhere. Add {fix}.")
+    return notes + _check_bnwas(config, sources)
+
+
+def _check_bnwas(config: Config, sources: Sequence[Source]) -> list[str]:
+    bnwas = config.bnwas
+    if bnwas.reset and not config.rules.fatigue.enabled:
+        raise UsageError("bnwas.reset must know who is awake; use the bridge profile")
+    if bnwas.reset and not any(config.site.view(s.name).of_kind("manned") for s in sources):
+        raise UsageError(
+            "bnwas.reset needs the lookout's place; add a zone of kind `manned` under `site`"
+        )
+    if bnwas.alarm and "numbers" in bnwas.alarm.model_fields_set:
+        own = [alert.kind for each in config.recognisers for alert in each.alerts.values()]
+        for kind in bnwas.alarm.numbers:
+            if kind not in (kinds := [*config.rules.kinds, *own]):
+                raise UsageError(
+                    f"bnwas.alarm.numbers: nothing raises '{kind}'; {suggest(kind, kinds)}"
+                )
+    if not (bnwas.reset or bnwas.alarm) or all(source.live for source in sources):
+        return []
+    if bnwas.recordings:
+        return ["Recordings are driving the BNWAS, as `bnwas.recordings` is on."]
+    return ["Recordings send nothing to the BNWAS. To test it, set `bnwas.recordings: true`."]
+
+
+def _listed(names: Sequence[str]) -> str:
+    more = len(names) - _MOST_NAMED
+    return ", ".join(names[:_MOST_NAMED]) + f" and {more} more" * (more > 0)
