@@ -1,6 +1,7 @@
 import hashlib
 import threading
 import zipfile
+from dataclasses import replace
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
@@ -119,3 +120,14 @@ def test_one_file_is_taken_from_a_wheel(tmp_path, monkeypatch):
 
 def test_entries_cannot_overwrite_each_other():
     assert len({weights.file for weights in CATALOGUE}) == len(CATALOGUE)
+
+
+def test_a_known_re_export_is_taken_from_the_users_folder_but_never_downloaded(
+    own_folder, publisher
+):
+    known = (hashlib.sha256(WEIGHTS[::-1]).hexdigest(),)
+    weights = replace(published(publisher.at("other")), equivalents=known)
+    with pytest.raises(MissingModelError, match="wrong SHA-256"):
+        fetch(weights)
+    (own_folder / weights.file).write_bytes(WEIGHTS[::-1])
+    assert fetch(weights) == own_folder / weights.file

@@ -17,17 +17,36 @@ _LEAST_GAIN = 0.02  # bits that a cut must tell of the decision
 _LEAST_ROWS = 3  # of an interval
 
 
-def cuts_of(values: np.ndarray, decisions: np.ndarray) -> list[float]:
-    """The cuts that tell most about the decision, by entropy, with each class weighing the same."""
-    tree = DecisionTreeClassifier(
+def discretised(columns: Columns, decisions: np.ndarray) -> dict[str, list[float]]:
+    """The cuts that tell most about the decision, by entropy, with each class weighing the same.
+
+    An attribute that tells nothing alone is tried again beside the one that tells most.
+    """
+    names = [name for name, values in columns.items() if np.ptp(values)]
+    leading = [name for name, _ in _splits(columns, names, decisions, 2)] if names else []
+    cuts = {}
+    for name in names:
+        splits = _splits(columns, [name], decisions, _MOST_INTERVALS)
+        splits = splits or _splits(columns, [name, *leading], decisions, 2 * _MOST_INTERVALS)
+        if own := list(dict.fromkeys(cut for each, cut in splits if each == name)):
+            cuts[name] = sorted(own[: _MOST_INTERVALS - 1])
+    return cuts
+
+
+def _splits(
+    columns: Columns, names: Sequence[str], decisions: np.ndarray, leaves: int
+) -> list[tuple[str, float]]:
+    model = DecisionTreeClassifier(
         criterion="entropy",
-        max_leaf_nodes=_MOST_INTERVALS,
+        max_leaf_nodes=leaves,
         min_impurity_decrease=_LEAST_GAIN,
         min_samples_leaf=_LEAST_ROWS,
         class_weight="balanced",
         random_state=0,
-    ).fit(values[:, None], decisions)
-    return sorted({round(float(cut), 3) for cut in tree.tree_.threshold[tree.tree_.feature >= 0]})
+    )
+    tree = model.fit(np.column_stack([columns[name] for name in names]), decisions).tree_
+    nodes = zip(tree.feature.tolist(), tree.threshold.tolist(), strict=True)
+    return [(names[column], round(cut, 3)) for column, cut in nodes if column >= 0]
 
 
 @dataclass(frozen=True)
@@ -66,7 +85,7 @@ class DecisionTable:
         self._columns, self._decisions = columns, decisions
         names, self._codes = np.unique(decisions, return_inverse=True)
         self.classes: list[str] = names.tolist()
-        self.cuts = {a: cuts for a in columns if (cuts := cuts_of(columns[a], decisions))}
+        self.cuts = discretised(columns, decisions)
         self._intervals = {a: np.searchsorted(cuts, columns[a]) for a, cuts in self.cuts.items()}
 
     def approximations(self, attributes: Sequence[str]) -> dict[str, tuple[np.ndarray, np.ndarray]]:

@@ -29,7 +29,7 @@ class DistractionSettings(RuleSection):
     classes: dict[str, Thing] = Field(default_factory=dict)
     hand_to_mouth: bool = False  # stands in for a cigarette
     fusion: Fusion = Fusion()  # or "paper"
-    after_s: PositiveFloat = 6  # longer than a few words on a radio
+    after_s: PositiveFloat = 5  # longer than a few words on a radio
     clear_after_s: PositiveFloat = 3
 
     @field_validator("fusion", mode="before")
