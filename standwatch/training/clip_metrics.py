@@ -43,9 +43,20 @@ def clip_metrics(
         metrics["top5_accuracy"] = float((outscored_by < 5).mean())
         metrics["confusion"] = (true.T.astype(int) @ said).tolist()  # a row for each true class
     else:
+        metrics["calibration_error"] = calibration_error(scores[known], true[known])
         metrics["confusion_classes"] = [*classes, "nothing"]
         metrics["confusion"] = _overlapping_confusion(true, said & known).tolist()
     return metrics
+
+
+def calibration_error(scores: np.ndarray, true: np.ndarray) -> float:
+    """The mean gap between a score and how often it is right, over tenths of the scale.
+
+    Scores under 0.1 are left out: nearly all are, and they would hide any fault in the rest.
+    """
+    tenths = np.minimum(scores * 10, 9).astype(int)
+    gaps = np.bincount(tenths, scores - true, minlength=10)[1:]
+    return float(np.abs(gaps).sum() / max(np.count_nonzero(tenths), 1))
 
 
 def _overlapping_confusion(true: np.ndarray, said: np.ndarray) -> np.ndarray:

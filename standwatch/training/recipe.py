@@ -30,6 +30,8 @@ class Recipe(Strict):
     classes: tuple[str, ...] | None = Field(default=None, min_length=1)
     # Independent sigmoids, where labels may overlap or be absent. The default for windows.
     multi_label: bool | None = None
+    # Rescale each sigmoid on the validation samples, which undoes what oversampling does to it.
+    calibrate: bool = False
     sampling: Sampling = Sampling()
     augment: Augment = Augment()
     split: SplitSettings = SplitSettings()

@@ -18,6 +18,7 @@ from standwatch.training.fitting import Device, Fitting, device_named, score
 from standwatch.training.labels import relabelled
 from standwatch.training.networks import cost
 from standwatch.training.networks.network import Network
+from standwatch.training.platt_scaling import calibrate
 from standwatch.training.recipe import Recipe
 from standwatch.training.samples import Samples, Sampling, clip_spans, samples_of
 from standwatch.training.splits import Split, TrainedOn, fingerprint, split
@@ -126,6 +127,8 @@ def _train_one(
         if dataset
     }
     _require_samples(samples)
+    if recipe.calibrate and not (blueprint.multi_label and "validation" in samples):
+        raise UsageError("`calibrate` needs multi_label: true and a split.validation above 0")
     torch.manual_seed(recipe.seed)
     network = blueprint.build()
     if start:
@@ -140,6 +143,8 @@ def _train_one(
             out / STATE,
             _identity(recipe, parts, start),
         )
+        if recipe.calibrate:
+            calibrate(network, samples["validation"], recipe.schedule.batch_size)
         Checkpoint(blueprint, network).save(out / CHECKPOINT)
         TrainedOn.of(parts).write_into(out)
     held_out: list[str] = [part for part in ("test", "validation") if part in samples] or ["train"]

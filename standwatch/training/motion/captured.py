@@ -4,7 +4,7 @@ import csv
 import json
 import re
 import tarfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -13,11 +13,12 @@ import numpy as np
 
 from standwatch.errors import StandwatchError
 from standwatch.training.motion import rigs
+from standwatch.training.motion.captured_acts import strikes, titled_acts
 from standwatch.training.motion.formats.acclaim import read_amc
 from standwatch.training.motion.formats.bvh import read_bvh
 from standwatch.training.motion.formats.cml import read_cml
 from standwatch.training.motion.formats.gltf import read_gltf
-from standwatch.training.motion.formats.precog import read_precog
+from standwatch.training.motion.formats.precog import read_precog, read_strike_codes
 from standwatch.training.motion.motion import RATE, Motion
 
 _FALLS = ("falling", "Death01")
@@ -31,19 +32,25 @@ _UNTRACKED = ("Seq2_10", "Seq4_10")
 _SLOW_CML = re.compile(r"phone|smoking|digging|hammer|cap")
 
 
-def captured_motions(folder: Path) -> Iterator[Motion]:
-    """Every usable take in the folder's .tar.xz archives, with its actor as the group."""
-    for name, read in _ARCHIVES.items():
-        archive = folder / f"{name}.tar.xz"
+def captured_motions(folder: Path, archives: Sequence[str] | None = None) -> Iterator[Motion]:
+    """Every usable take in the folder's .tar.xz archives, with its actor as the group.
+
+    By default, of all the archives that may be trained on.
+    """
+    for name in archives or _ARCHIVES:
         with TemporaryDirectory() as scratch:
-            _unpack(archive, Path(scratch))
-            for title, actor, joints in read(Path(scratch)):
-                if not _LEFT_OUT.search(title):
-                    fall = _descent(joints) if title in _FALLS else None
-                    yield Motion(f"{name}/{title}", actor, joints, fall)
+            unpack(folder / f"{name}.tar.xz", Path(scratch))
+            for title, actor, joints in _ARCHIVES[name](Path(scratch)):
+                if _LEFT_OUT.search(title):
+                    continue
+                fall = _descent(joints) if title in _FALLS else None
+                acts = titled_acts(title, joints)
+                if name == "precog":
+                    acts = strikes(read_strike_codes(Path(scratch, f"{title}.csv")), joints)
+                yield Motion(f"{name}/{title}", actor, joints, fall, acts)
 
 
-def _unpack(archive: Path, folder: Path) -> None:
+def unpack(archive: Path, folder: Path) -> None:
     """Names are unique within an archive, so its folders are dropped."""
     try:
         with tarfile.open(archive) as members:

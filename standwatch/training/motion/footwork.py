@@ -122,6 +122,7 @@ def squat(script: Script, down_s: float, seconds: float, up_s: float) -> None:
         "leg_out": rng.normal(0, 6),
     }
     changes |= {"shoulder": rng.uniform(-35, 35), "elbow": rng.uniform(-30, 30)}
+    changes["bend"] = rng.uniform(-22, 4)
     script.move((script.pose(script.pick("squat", "squat", "squat_reach"), **changes), down_s))
     script.hold(seconds, rng.uniform(0.1, 0.6))
     script.move(("stand", up_s))

@@ -1,6 +1,7 @@
 """One person's movement in 3D."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -32,3 +33,17 @@ class Motion:
     @property
     def times(self) -> np.ndarray:
         return np.arange(len(self.joints)) / RATE
+
+    def parts(self, most_frames: int) -> Iterator["Motion"]:
+        """A long take is many scenes, each with its own camera. A fall stays whole."""
+        first = 0.0
+        count = 1 if self.fall else -(-len(self.joints) // most_frames)
+        for joints in np.array_split(self.joints, count):
+            last = first + len(joints) / RATE
+            acts = (
+                replace(act, start=act.start - first, end=act.end - first)
+                for act in self.acts
+                if act.start < last and act.end >= first
+            )
+            yield replace(self, joints=joints, acts=tuple(acts))
+            first = last

@@ -12,7 +12,8 @@ from torch import Tensor, nn
 from standwatch.risk.layouts import Layout
 from standwatch.training.networks.graphs import parents
 
-Pooling = Literal["mean", "timed"]
+Pooling = Literal["mean", "timed", "dense"]
+_DENSE_FRAME, _DENSE_WIDTH = 128, 256
 
 
 def difference(values: Tensor, seen: Tensor) -> tuple[Tensor, Tensor]:
@@ -59,21 +60,43 @@ class Standardise(nn.Module):
         return torch.cat([values * seen, seen], dim=1)
 
 
+class Centring(nn.Module):
+    """Positions from the shoulders, or from whatever is seen in a frame that has none."""
+
+    weights: Tensor
+
+    def __init__(self, layout: Layout) -> None:
+        super().__init__()
+        weights = [1.0 if name.endswith("shoulder") else 1e-3 for name in layout.joints]
+        self.register_buffer("weights", torch.tensor(weights), persistent=False)
+
+    def forward(self, positions: Tensor, seen: Tensor) -> Tensor:
+        weights = seen * self.weights
+        total = weights.sum(dim=3, keepdim=True).clamp(min=1e-3)
+        return (positions - (positions * weights).sum(dim=3, keepdim=True) / total) * seen
+
+
 class Inputs(nn.Module):
-    """Standardised positions, perhaps bones and velocities, and `seen` as the last channel."""
+    """Standardised positions, perhaps bones and velocities, and `seen` as the last channel.
+
+    If `centred`, positions are from each frame's shoulders, and only velocities show travel.
+    """
 
     parents: Tensor
 
-    def __init__(self, layout: Layout, coordinates: int, bones: bool, velocities: bool) -> None:
+    def __init__(
+        self, layout: Layout, coordinates: int, bones: bool, velocities: bool, centred: bool = False
+    ) -> None:
         super().__init__()
         self.bones, self.velocities = bones, velocities
+        self.centring = Centring(layout) if centred else None
         self.channels = coordinates * (1 + bones + velocities) + 1
         self.standardise = Standardise(self.channels - 1, len(layout.joints))
         self.register_buffer("parents", torch.tensor(parents(layout)), persistent=False)
 
     def forward(self, skeletons: Tensor) -> Tensor:
         positions, seen = skeletons[:, :-1], skeletons[:, -1:]
-        values = [positions]
+        values = [self.centring(positions, seen) if self.centring else positions]
         if self.bones:
             parent = skeletons.index_select(3, self.parents)
             values.append((positions - parent[:, :-1]) * seen * parent[:, -1:])
@@ -149,13 +172,29 @@ class Block(nn.Module):
 
 
 class Pool(nn.Module):
-    """Averages the joints. `mean` averages time too; `timed` keeps it, to tell now from before."""
+    """Averages the joints. `mean` averages time too; `timed` keeps it, to tell now from before.
 
-    def __init__(self, pooling: Pooling, channels: int, frames: int) -> None:
+    `dense` learns its own mix of the joints and then of the frames. Where a hand is beside the
+    head takes several graph layers to work out, and an average blurs it again.
+    """
+
+    def __init__(self, pooling: Pooling, channels: int, frames: int, joints: int) -> None:
         super().__init__()
-        self.timed = pooling == "timed"
-        self.width = channels * frames if self.timed else channels
+        self.pooling = pooling
+        self.width = {"mean": channels, "timed": channels * frames, "dense": _DENSE_WIDTH}[pooling]
+        if pooling == "dense":
+            self.of_joints = _dense(joints * channels, _DENSE_FRAME)
+            self.of_frames = _dense(frames * _DENSE_FRAME, _DENSE_WIDTH)
 
     def forward(self, x: Tensor) -> Tensor:
-        by_frame = x.permute(0, 2, 3, 1).mean(dim=2)
-        return by_frame.flatten(1) if self.timed else by_frame.mean(dim=1)
+        _, channels, frames, joints = x.shape
+        x = x.permute(0, 2, 3, 1)
+        if self.pooling == "dense":
+            by_frame = self.of_joints(x.reshape(-1, joints * channels))
+            return self.of_frames(by_frame.reshape(-1, frames * _DENSE_FRAME))
+        by_frame = x.mean(dim=2)
+        return by_frame.flatten(1) if self.pooling == "timed" else by_frame.mean(dim=1)
+
+
+def _dense(inputs: int, outputs: int) -> nn.Sequential:
+    return nn.Sequential(nn.Linear(inputs, outputs, bias=False), nn.BatchNorm1d(outputs), nn.ReLU())

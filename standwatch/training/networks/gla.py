@@ -11,10 +11,12 @@ from standwatch.risk.layouts import BODY25, Layout
 from standwatch.training.networks.blocks import (
     GraphConv,
     Inputs,
+    Pool,
     Pooling,
     Stem,
     length,
     pointwise,
+    shortened,
 )
 from standwatch.training.networks.graphs import partitions
 from standwatch.training.networks.network import Backbone, Conversion, NetworkSettings
@@ -44,6 +46,7 @@ class GlaSettings(NetworkSettings):
     stem: PositiveInt | None = None
     bones: bool = False
     velocities: bool = False
+    centred: bool = False
     pooling: Pooling = "mean"  # `timed` adds the newest frame's features to the pooled ones
     dropout: float = Field(default=0.5, ge=0, lt=1)
 
@@ -124,7 +127,9 @@ class Gla(Backbone):
         super().__init__()
         self.register_buffer("skeleton", partitions(layout), persistent=False)  # equation 4
         subsets, hidden = len(self.skeleton), settings.hidden
-        self.inputs = Inputs(layout, coordinates, settings.bones, settings.velocities)
+        self.inputs = Inputs(
+            layout, coordinates, settings.bones, settings.velocities, settings.centred
+        )
         self.joint_weights = JointWeights(layout) if settings.joint_weights else None
         channels = self.inputs.channels + settings.joint_weights
         self.stem: nn.Module = nn.Identity()
@@ -141,7 +146,11 @@ class Gla(Backbone):
             channels = hidden
         self.attention = Attention(hidden) if settings.attention else None
         self.timed = settings.pooling == "timed"
-        self.width = hidden * (1 + self.timed)
+        self.dense: Pool | None = None
+        if settings.pooling == "dense":
+            frames = shortened(frames, settings.stem or 1)
+            self.dense = Pool("dense", hidden, frames, len(layout.joints))
+        self.width = hidden * (1 + self.timed) + (self.dense.width if self.dense else 0)
 
     def forward(self, skeletons: Tensor) -> Tensor:
         x = self.inputs(skeletons)
@@ -153,4 +162,6 @@ class Gla(Backbone):
         for layer in self.lstm:
             x = layer(x, self.skeleton)
         pooled = self.attention(x) if self.attention else x.mean(dim=(2, 3))
+        if self.dense:
+            return torch.cat([pooled, self.dense(x)], dim=1)
         return torch.cat([pooled, x[:, :, -1].mean(dim=2)], dim=1) if self.timed else pooled

@@ -40,6 +40,7 @@ class StGcnSettings(NetworkSettings):
     kernel: PositiveInt = 9
     bones: bool = False
     velocities: bool = False
+    centred: bool = False
     edge_importance: bool = True  # M, a learned weight for each edge in each block
     pooling: Pooling = "mean"
 
@@ -89,7 +90,9 @@ class StGcn(Backbone):
         super().__init__()
         joints = len(layout.joints)
         self.register_buffer("skeleton", partitions(layout), persistent=False)
-        self.inputs = Inputs(layout, coordinates, settings.bones, settings.velocities)
+        self.inputs = Inputs(
+            layout, coordinates, settings.bones, settings.velocities, settings.centred
+        )
         channels = self.inputs.channels
         self.stem: nn.Module = nn.Identity()
         if settings.stem:
@@ -101,7 +104,7 @@ class StGcn(Backbone):
             temporal = settings.temporal(width, stride, frames)
             self.blocks.append(Block(channels, width, stride, len(self.skeleton), temporal))
             channels, frames = width, shortened(frames, stride)
-        self.pool = Pool(settings.pooling, channels, frames)
+        self.pool = Pool(settings.pooling, channels, frames, joints)
         self.width = self.pool.width
 
     def skeleton_graph(self, skeletons: Tensor) -> Tensor:

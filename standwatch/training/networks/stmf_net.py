@@ -146,7 +146,7 @@ class StmfNet(Backbone):
         self.second = _fusion(width * (2 * len(counts) if two_step else sum(counts)), 2 * width)
         halvings = 2 ** (len(settings.widths) - 1)
         frames = shortened(frames, (settings.stem or 1) * halvings)
-        self.pool = Pool(settings.pooling, 2 * width, frames)
+        self.pool = Pool(settings.pooling, 2 * width, frames, joints)
         self.width = self.pool.width
 
     def forward(self, skeletons: Tensor) -> Tensor:

@@ -1,8 +1,6 @@
 """`python -m standwatch.training.synthetic OUT` writes the body recogniser's training data."""
 
 import itertools
-from collections.abc import Iterator
-from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -13,7 +11,7 @@ from rich.progress import track
 from standwatch.training.motion.activities import ACTIVITIES, everyday_activity
 from standwatch.training.motion.captured import captured_motions
 from standwatch.training.motion.falls import simulated_fall
-from standwatch.training.motion.motion import RATE, Motion
+from standwatch.training.motion.motion import RATE
 from standwatch.training.synthetic.recordings import recorded
 
 # These look most like a fall, so they come more often.
@@ -33,7 +31,8 @@ def main(
 ) -> None:
     kinds = itertools.cycle((*ACTIVITIES, *_HARDEST))
     seeds = itertools.count(first_seed)
-    takes = [part for take in captured_motions(captures) for part in _cut(take)] if captures else []
+    captured = captured_motions(captures) if captures else ()
+    takes = [part for take in captured for part in take.parts(_LONGEST_TAKE)]
     motions = itertools.chain(
         ((simulated_fall(next(seeds)), views) for _ in range(falls)),
         ((everyday_activity(next(seeds), next(kinds)), views) for _ in range(activities)),
@@ -45,13 +44,6 @@ def main(
         for view in range(cameras):
             rng = np.random.default_rng([first_seed, index, view])
             recorded(motion, rng).save(out / f"{first_seed + index:07}-{view}.npz")
-
-
-def _cut(take: Motion) -> Iterator[Motion]:
-    """A long take is many scenes, each with its own camera."""
-    parts = 1 if take.fall else -(-len(take.joints) // _LONGEST_TAKE)
-    for joints in np.array_split(take.joints, parts):
-        yield replace(take, joints=joints)
 
 
 if __name__ == "__main__":

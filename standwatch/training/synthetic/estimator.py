@@ -20,11 +20,17 @@ _PARTS = (HEAD, HEAD + SHOULDERS, ANKLES, KNEES + ANKLES, _ARMS, [7, 9], [8, 10]
 
 
 def estimated(
-    joints: np.ndarray, times: np.ndarray, camera: Camera, settled: int, rng: np.random.Generator
+    joints: np.ndarray,
+    times: np.ndarray,
+    camera: Camera,
+    settled: int,
+    rng: np.random.Generator,
+    roughness: float = 1,
 ) -> np.ndarray:
     """(frames, 17, 3) pixels and confidence, from (frames, 17, 3) metres.
 
-    Any furniture stands in front of where the body is in the frame `settled`.
+    Any furniture stands in front of where the body is in the frame `settled`. `roughness` scales
+    how far joints stray, which is less for a body that fills the picture.
     """
     projected = camera.project(joints)
     points, depth = projected[..., :2], projected[..., 2]
@@ -46,9 +52,9 @@ def estimated(
     points = _swapped(points, spells(0.04 + 0.2 * awkward), spells(0.05 + 0.1 * awkward))
     if rng.random() < 0.6:
         points = _garbled(points, awkward * poor, spells, rng)
-    spread = stature * (0.004 + 0.012 * poor) * (1 + 1.6 * awkward)
+    spread = roughness * stature * (0.004 + 0.012 * poor) * (1 + 1.6 * awkward)
     points = points + spread[:, None, None] * _jitter(times, rng)
-    points += stature[:, None, None] * rng.normal(0, 0.008, (_JOINTS, 2))
+    points += stature[:, None, None] * rng.normal(0, 0.008 * roughness, (_JOINTS, 2))
 
     points, seen = _cropped(points, seen, camera.size, rng)
     found = ~spells(poor * (0.02 + 0.45 * awkward * rng.random())) & (seen.sum(axis=1) >= 4)

@@ -24,7 +24,7 @@ _UNSEEN_TAIL_S = 2.0  # as long as the monitor goes on judging someone who is ou
 
 def recorded(motion: Motion, rng: np.random.Generator) -> Recording:
     motion = _lengthened(motion, rng)
-    rate, performed = rng.choice(_RATES, p=_RATE_SHARES), _retimed(motion, rng)
+    rate, performed = rng.choice(_RATES, p=_RATE_SHARES), retimed(motion, rng)
     times = np.arange(rng.random() / rate, performed[-1], 1 / rate)
     joints = make_interp_spline(performed, motion.joints, k=1)(times)
     fall = None
@@ -48,7 +48,7 @@ def recorded(motion: Motion, rng: np.random.Generator) -> Recording:
     return Recording.of_one_person(header, times[kept], skeletons[kept])
 
 
-def _retimed(motion: Motion, rng: np.random.Generator) -> np.ndarray:
+def retimed(motion: Motion, rng: np.random.Generator) -> np.ndarray:
     """New times for its frames: faster or slower overall, and from second to second."""
     seconds = np.arange(0, motion.times[-1] + 1)
     pace = rng.uniform(-0.15, 0.15) + rng.normal(0, 0.1, len(seconds))

@@ -31,7 +31,7 @@ def posture_labels(joints: np.ndarray, times: np.ndarray, in_view: np.ndarray) -
         label
         for name, (surely, perhaps) in postures.items()
         for certain, holds in ((True, surely & in_view), (False, perhaps | ~in_view))
-        for label in _runs(name, times, holds, certain)
+        for label in runs(name, times, holds, certain)
     ]
 
 
@@ -58,10 +58,10 @@ def sinking(joints: np.ndarray, times: np.ndarray) -> np.ndarray:
 
 def going_down_labels(joints: np.ndarray, times: np.ndarray) -> list[Label]:
     """Not a class. It marks what looks most like a fall, so that a recipe can draw it more."""
-    return _runs("going_down", times, sinking(joints, times) > 0.35, True)
+    return runs("going_down", times, sinking(joints, times) > 0.35, True)
 
 
-def _runs(name: str, times: np.ndarray, holds: np.ndarray, certain: bool) -> list[Label]:
+def runs(name: str, times: np.ndarray, holds: np.ndarray, certain: bool) -> list[Label]:
     edges = np.flatnonzero(np.diff(holds, prepend=False, append=False))
     return [
         Label(name=name, start=times[first], end=times[after - 1], certain=certain)
