@@ -18,7 +18,7 @@ from standwatch.risk.stance import middle, standing_point
 # Lengths are in body heights.
 _AT_EDGE = 0.4
 _LAST_S = 1.0  # of sight, in which the drop must lie
-_LEAST_DROP = 0.3
+_LEAST_DROP = 0.25
 # Someone who ducks behind something has stopped by the time they are lost, and a ladder is slow.
 _LEAST_FINAL_SPEED, _FINAL_S = 0.7, 0.3
 _GONE_AFTER_S = 1.5  # the tracker's own gaps are shorter
@@ -80,7 +80,8 @@ class Plunges:
         window = window[: len(window) - math.floor(reading.unseen_s / self._step + 0.5)]
         tops = {k: middle(window[k : k + 1], SHOULDERS) for k in range(len(window))}
         seen = {k: top[1] for k, top in tops.items() if top is not None}
-        if len(seen) < 3 or not (height := stature(window)):
+        # Someone who runs away from the camera was larger a moment ago.
+        if len(seen) < 3 or not (height := stature(window[-round(_LAST_S / self._step) :])):
             return None
         last = max(seen)
         times, levels = (np.array([*seen]) - last) * self._step, np.array([*seen.values()]) / height
