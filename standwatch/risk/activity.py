@@ -7,8 +7,8 @@ UNKNOWN = "unknown"
 _LIKELY = 0.5
 # Actions overlap, so the first category that holds is the one that counts.
 _CATEGORIES = {
-    "unsafe": ("fall", "stagger", "punch", "kick", "push", "run", "jump", "smoking"),
-    "awkward": ("squat", "lie", "slumped", "lying", "on_floor"),
+    "unsafe": ("fall", "stagger", "punch", "kick", "push", "run", "jump", "throw", "smoking"),
+    "awkward": ("squat", "kneel", "bend", "reach_up", "lie", "slumped", "lying", "on_floor"),
     "production": ("controls",),
     "common": ("phone_ear", "phone_hand", "sit_down", "stand_up", "walk", "sit", "stand"),
 }

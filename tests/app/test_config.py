@@ -44,3 +44,14 @@ def test_a_file_saved_by_notepad_is_the_same(load, encoding):
 def test_a_mistake_is_named_with_its_fix(load, text, message):
     with pytest.raises(UsageError, match=re.escape(message)):
         load(text)
+
+
+def test_every_path_is_relative_to_the_file(load, tmp_path):
+    config = load(
+        "rules: {actions_model: a.onnx}\nbnwas: {alarm: {serial: port}}\n"
+        "recognisers: [{model: b.onnx, alerts: {wave: {kind: help}}}]\n"
+        "deepstream: {tracker: nvsort}"
+    )
+    paths = config.rules.actions_model, config.recognisers[0].model, config.bnwas.alarm.serial
+    assert paths == (tmp_path / "a.onnx", tmp_path / "b.onnx", tmp_path / "port")
+    assert (config.deepstream.tracker, config.rules.body_model.is_file()) == ("nvsort", True)

@@ -12,6 +12,9 @@ CLOCK = "drawbox=8:4:90:10:white:fill"
 FILTERS = {
     "still": NOISE,
     "infrared": f"hue=s=0:b=-1:{AFTER},{NOISE}",
+    # The filter swings over in the dark, and the exposure then overshoots.
+    "infrared_slowly": f"hue=s=0:{AFTER},drawbox=c=black:t=fill:enable='between(t,2,4)',"
+    f"drawbox=c=white:t=fill:enable='between(t,4,5)',{NOISE}",
     "rolling": f"rotate=0.2*sin(t),{NOISE}",
     "frozen": f"{NOISE}:enable='lt(t,2)'",
     "covered": f"drawbox=c=tan:t=fill:{AFTER},vignette,{NOISE},{CLOCK}",

@@ -6,7 +6,7 @@ from functools import reduce
 
 LONGEST = 82  # characters, with the line's end
 RESERVED = "$*,!\\^~"
-_LONGEST_ALARM_TEXT = 53
+_LONGEST_ALARM_TEXT = 52
 
 
 def eve(talker: str, time: float, tag: str, text: str) -> bytes:
