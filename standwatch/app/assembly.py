@@ -15,6 +15,7 @@ from standwatch.engines.engine import LoadEngine, closed_with
 from standwatch.engines.openvino_engine import OpenVinoEngine
 from standwatch.errors import UsageError
 from standwatch.pipelines.backend import Backend
+from standwatch.pipelines.commotion import Commotion
 from standwatch.pipelines.faces.stage import face_stage
 from standwatch.pipelines.frames import PoseFinder
 from standwatch.pipelines.objects.stage import object_stage
@@ -22,6 +23,7 @@ from standwatch.pipelines.portable.backend import PortableBackend
 from standwatch.pipelines.portable.blazepose.finder import load_blazepose
 from standwatch.pipelines.portable.yolo_finder import YoloFinder
 from standwatch.pipelines.runner import MakeStage
+from standwatch.pipelines.second_look import FindInViews
 from standwatch.pipelines.sources import Kind, Source
 from standwatch.pipelines.yolo_pose import YoloPose
 from standwatch.risk.settings import RuleSettings
@@ -49,13 +51,16 @@ def assemble(config: Config, sources: Sequence[Source]) -> Perception:
     has_video = any(source.awaited or not source.problem() for source in videos)
     with ExitStack() as engines:
         perception = engines.enter_context(closing(_people(config, videos if has_video else [])))
-        stages = _stages(config.rules, closed_with(engines, perception.load)) if has_video else []
+        load = closed_with(engines, perception.load)
+        stages = _stages(config.rules, load, perception.find_in_views) if has_video else []
         return replace(perception, stages=stages, close=engines.pop_all().close)
 
 
-def _stages(rules: RuleSettings, load: LoadEngine) -> list[MakeStage]:
+def _stages(rules: RuleSettings, load: LoadEngine, find: FindInViews | None) -> list[MakeStage]:
     """Only what a rule will read."""
     stages: list[MakeStage] = []
+    if rules.fight.enabled:
+        stages.append(lambda: Commotion(find))
     if rules.fatigue.enabled:
         stages.append(face_stage(rules.fatigue, load))
     if rules.distraction.enabled:

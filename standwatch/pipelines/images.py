@@ -45,6 +45,14 @@ def resized(image: Image, size: tuple[int, int], how: int = cv2.INTER_LINEAR) ->
     return cv2.transform(cv2.merge(planes), image.to_rgb)
 
 
+def brightness(image: Image, size: tuple[int, ...]) -> np.ndarray:
+    """A small grey copy. Each pixel is a mean of some, to quiet noise."""
+    pixels = image if isinstance(image, np.ndarray) else image.planes[0]
+    doubled = cv2.resize(pixels, (2 * size[0], 2 * size[1]))
+    small = cv2.resize(doubled, size, interpolation=cv2.INTER_AREA)
+    return small if small.ndim == 2 else cv2.cvtColor(small, cv2.COLOR_RGB2GRAY)
+
+
 def warped(image: Image, to_source: np.ndarray, side: int, outside: int) -> np.ndarray:
     """A square whose pixels are at `to_source`, an affine map. Past the picture it is that grey."""
 

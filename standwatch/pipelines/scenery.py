@@ -9,6 +9,7 @@ import numpy as np
 
 from standwatch.pipelines.images import Image
 from standwatch.pipelines.views import coarse
+from standwatch.risk.boxes import grown
 
 _CELLS = 120  # along the long side
 _LEARNED_EVERY_S, _SETTLES_S = 0.4, 2.0
@@ -81,6 +82,5 @@ class Scenery:
 
 
 def _cells_of(box: np.ndarray, scale: float, margin: float) -> tuple[slice, slice]:
-    grown = box + margin * np.concatenate([box[:2] - box[2:], box[2:] - box[:2]])
-    left, top, right, bottom = (grown * scale).clip(0).tolist()
+    left, top, right, bottom = (grown(box, margin) * scale).clip(0).tolist()
     return slice(int(top), math.ceil(bottom)), slice(int(left), math.ceil(right))

@@ -15,6 +15,21 @@ def long_sides(boxes: np.ndarray) -> np.ndarray:
     return (boxes[..., 2:] - boxes[..., :2]).max(axis=-1)
 
 
+def enclosing(boxes: np.ndarray) -> np.ndarray:
+    return np.concatenate([boxes[:, :2].min(axis=0), boxes[:, 2:].max(axis=0)])
+
+
+def grown(boxes: np.ndarray, margin: float) -> np.ndarray:
+    """By a share of their own sides, on every side."""
+    reach = margin * (boxes[..., 2:] - boxes[..., :2])
+    return boxes + np.concatenate([-reach, reach], axis=-1)
+
+
+def holds(boxes: np.ndarray, points: np.ndarray) -> np.ndarray:
+    """(boxes, points)."""
+    return ((points >= boxes[:, None, :2]) & (points <= boxes[:, None, 2:])).all(axis=-1)
+
+
 def intersections(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     """The area shared by each pair, (len(first), len(second))."""
     low = np.maximum(first[:, None, :2], second[None, :, :2])

@@ -96,12 +96,13 @@ class Faces(Rows):
 
 @dataclass(frozen=True, slots=True)
 class Commotions(Rows):
-    """Places where the picture moves."""
+    """Groups of people who move back and forth."""
 
-    ROW = _BOX, (np.float32, 4)
+    ROW = _BOX, np.float32, np.float32
 
     boxes: np.ndarray
-    measures: np.ndarray
+    turmoil: np.ndarray  # the area that does so, in boxes of a body
+    bodies: np.ndarray  # how many can be told apart
 
 
 @dataclass(frozen=True, slots=True)

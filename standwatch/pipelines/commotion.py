@@ -1,0 +1,109 @@
+"""Measures how violently groups of people move, from the picture itself.
+
+Fighters' bodies overlap, and the pose network loses or merges half of them. But what walks goes
+one way, and what fights turns back within a blink. Turmoil is the area of body that does so.
+"""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+from scipy.sparse.csgraph import connected_components
+
+from standwatch.pipelines.images import Image
+from standwatch.pipelines.second_look import FindInViews
+from standwatch.pipelines.trails import Trails
+from standwatch.pipelines.views import CLOSE_UP_SIDE, turned_view
+from standwatch.risk.boxes import areas, containment, enclosing, grown, holds, intersections
+from standwatch.risk.observations import Commotions, Observations, People
+from standwatch.risk.rules.fight import MEASURED_EVERY_S
+
+# A trail turns back if its detour is this share of a body's size, and of its own length.
+_DETOUR_OF_BODY, _DETOUR_OF_TRAIL = 0.03, 0.2
+_REACH = 1.5  # body sizes. Counting no further keeps a crowd from adding up to a fight
+_MARGIN = 0.1  # of a box's sides, for the limbs outside it
+_REMEMBERED_S = 0.5  # of boxes, as a fighter is found in some frames only
+_ASTIR = 0.15  # the share of a box that moves, for its body to take part
+_SAME_BODY = 0.8
+_PLAIN, _OWN_SHARE = 0.6, 0.6  # one person, so sure, with this much of the movement, is alone
+_USUAL_SIZE, _WORTH_A_LOOK = 0.25, 0.02  # of the picture; turmoil
+_CONTEXT, _LEAST_SPAN = 1.5, 0.3  # of the movement's extent; of the picture
+
+
+class Commotion:
+    """One camera's stage. A close-up finds the fighters whom the tracker has not."""
+
+    def __init__(self, find_in_views: FindInViews | None) -> None:
+        self._find_in_views = find_in_views
+        self._trails = Trails()
+        self._slot = -1
+        self._recent: list[tuple[float, People]] = []
+
+    def __call__(self, seen: Observations, image: Image) -> Observations:
+        self._trails.see(seen.t, image)
+        self._recent = [each for each in self._recent if seen.t - each[0] < _REMEMBERED_S]
+        self._recent.append((seen.t, seen.people))
+        slot, before = math.floor(seen.t / MEASURED_EVERY_S + 0.05), self._slot
+        self._slot = slot
+        if slot == before:
+            return seen
+        starts = self._trails.starts()
+        if not len(starts) or _is_alone(seen.people, starts):
+            return seen
+        return replace(seen, commotions=self._measured(seen, image))
+
+    def _measured(self, seen: Observations, image: Image) -> Commotions:
+        trails, cell = self._trails.followed(), self._trails.cell_area
+        ends, lengths = trails[-1], np.linalg.norm(np.diff(trails, axis=0), axis=-1).sum(axis=0)
+        detours = lengths - np.linalg.norm(ends - trails[0], axis=-1)
+        detours *= detours > _DETOUR_OF_TRAIL * lengths
+        side = math.sqrt(seen.size[0] * seen.size[1])
+        looks = [seen.people]
+        size = _size(seen.people, ends, lengths) or _USUAL_SIZE * side
+        if self._find_in_views and _turmoil(ends, detours, size, cell) > _WORTH_A_LOOK:
+            low, high = np.percentile(ends, (5, 95), axis=0)
+            span = np.clip(_CONTEXT * max(high - low), _LEAST_SPAN * side, max(seen.size))
+            view = turned_view(image, (low + high) / 2, span, 0, CLOSE_UP_SIDE)
+            looks += self._find_in_views([view], [seen.size])
+            self._recent.append((seen.t, looks[-1]))
+        everyone = People.joined([people for _, people in self._recent])
+        boxes = grown(everyone.boxes, _MARGIN)
+        count, group = connected_components(intersections(boxes, boxes) > 0)
+        found = []
+        for own in (group == index for index in range(count)):
+            on = holds(boxes[own], ends).any(axis=0)
+            size = _size(everyone[own], ends, lengths)
+            if size and (turmoil := _turmoil(ends[on], detours[on], size, cell)):
+                box = enclosing(everyone.boxes[own])
+                bodies = max(_bodies_astir(people, ends[on], cell) for people in looks)
+                found.append(
+                    Commotions(*(np.array([each], np.float32) for each in (box, turmoil, bodies)))
+                )
+        return Commotions.joined(found)
+
+
+def _is_alone(people: People, points: np.ndarray) -> bool:
+    return bool(
+        len(people) == 1
+        and people.scores[0] >= _PLAIN
+        and holds(people.boxes, points).mean() >= _OWN_SHARE
+    )
+
+
+def _size(people: People, ends: np.ndarray, lengths: np.ndarray) -> float:
+    """The side of a square as large as the boxes of those who move; 0 if none does."""
+    weights = holds(people.boxes, ends) @ lengths * people.scores
+    return float(np.sqrt(areas(people.boxes)) @ weights / max(weights.sum(), 1e-9))
+
+
+def _turmoil(ends: np.ndarray, detours: np.ndarray, size: float, cell: float) -> float:
+    """In boxes of a body, around the place where there is most."""
+    turning = ends[detours > _DETOUR_OF_BODY * size]
+    gaps = np.linalg.norm(turning[:: len(turning) // 32 + 1, None] - turning, axis=-1)
+    return float((gaps < _REACH * size).sum(axis=1).max(initial=0)) * cell / size**2
+
+
+def _bodies_astir(people: People, ends: np.ndarray, cell: float) -> int:
+    astir = people[holds(people.boxes, ends).sum(axis=1) * cell > _ASTIR * areas(people.boxes)]
+    boxes = astir.boxes[np.argsort(-astir.scores)]
+    return int((~np.tril(containment(boxes, boxes) >= _SAME_BODY, -1).any(axis=1)).sum())
