@@ -114,7 +114,8 @@ def test_rules_are_shown_no_face_or_commotion_from_an_ignore_zone():
     stage, shown = right_half("ignore"), []
     ((seen, figures),) = frames([(0.2, Figure(x=200), Figure(x=700, track=2))], 5)
     faces = Faces(np.array([1, 2]), np.zeros((2, 70, 3)))
-    seen = replace(seen, faces=faces, commotions=Commotions(seen.people.boxes, np.zeros((2, 4))))
+    commotions = Commotions(seen.people.boxes, np.ones(2), np.ones(2))
+    seen = replace(seen, faces=faces, commotions=commotions)
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(
             "standwatch.risk.monitor.zoned", lambda *a: shown.append(zoned(*a)) or shown[0]

@@ -1,6 +1,8 @@
-# Rooms, corridors and workshops: falls, and people left lying on the floor.
+# Rooms, corridors and workshops: falls, fights, signs of illness, and people left on the floor.
 rules:
   fall:
     enabled: true
   person_down:
+    enabled: true
+  danger_sign:
     enabled: true

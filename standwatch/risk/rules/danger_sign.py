@@ -3,6 +3,7 @@
 import math
 from collections import deque
 from dataclasses import dataclass, field
+from typing import Annotated
 
 from pydantic import Field, PositiveFloat
 
@@ -21,21 +22,30 @@ _WORDS = {
 _LAPSES_S = 1.0  # a shorter break in a sign is the network's flicker
 _SHORTEST_REPEAT = 1 / 3  # of the time that alerts by itself
 
+_Score = Annotated[float, Field(gt=0, le=1)]
+
+
+class Thresholds(Strict):
+    stagger: _Score = 0.7
+    vomit: _Score = 0.9  # much bending over resembles it
+    clutch_chest: _Score = 0.8
+    clutch_head: _Score = 0.8
+
 
 class Durations(Strict):
     """Seconds. People rest a hand on their head or chest far more often than they reel."""
 
-    stagger: PositiveFloat = 4
+    stagger: PositiveFloat = 3
     vomit: PositiveFloat = 4
-    clutch_chest: PositiveFloat = 6
-    clutch_head: PositiveFloat = 6
+    clutch_chest: PositiveFloat = 5
+    clutch_head: PositiveFloat = 5
 
 
 class DangerSignSettings(RuleSection):
     KINDS = ("danger_sign",)
     READS = tuple(_WORDS)
 
-    score: float = Field(default=0.8, gt=0, le=1)
+    score: Thresholds = Thresholds()
     after_s: Durations = Durations()
     repeats: int = Field(default=3, ge=2)
     within_s: PositiveFloat = 60
@@ -93,7 +103,7 @@ class DangerSign(Rule):
 
     def _signs(self, reading: Reading | None) -> list[str]:
         scores = reading.scores[ACTIONS] if reading else {}
-        return [sign for sign in _WORDS if scores.get(sign, 0) >= self._settings.score]
+        return [sign for sign, least in self._settings.score if scores.get(sign, 0) >= least]
 
     def _note(self, bouts: deque[_Bout], score: float, step: float) -> deque[_Bout]:
         t = self._sight.t

@@ -131,8 +131,8 @@ class EdgeRisk(Rule):
             actions = [action for action in actions if _UNSAFE[action].anywhere]
         if not actions:
             return None
-        action, nearness = actions[0], 0.0
-        spell, facts = worker.spells[action], {}
+        action, spell, nearness = actions[0], worker.spells[actions[0]], 0.0
+        facts: Evidence = {}
         if self._brink.is_marked:
             nearness, facts = self._nearness(worker, stature(reading.windows[BODY]), size)
             if nearness < 0:
@@ -159,7 +159,7 @@ class EdgeRisk(Rule):
 
     def _nearness(
         self, worker: _Worker, height: float, size: tuple[int, int]
-    ) -> tuple[float, dict[str, float | str]]:
+    ) -> tuple[float, Evidence]:
         """1 for someone who is at the edge or about to be, and under 0 if they are not near."""
         times, points = zip(*worker.path, strict=True)
         gaps: list[Gap] = [gap for each in points if (gap := self._brink.in_metres(each, size))]
