@@ -42,9 +42,12 @@ def train(
     start = load_checkpoint(start_from) if start_from else None
     if start_from and start_from.resolve() == (out / CHECKPOINT).resolve():
         raise UsageError(f"{start_from} would be replaced; choose another --out")
-    dataset = relabelled(read_dataset(data, skip_damaged), recipe.label_by, {})
+    dataset = read_dataset(data, skip_damaged)
+    if recipe.label_by:
+        dataset = relabelled(dataset, recipe.label_by, {})
     _require_labels([name for names in recipe.merge.values() for name in names], dataset)
-    dataset = relabelled(dataset, None, recipe.merge)
+    if recipe.merge:
+        dataset = relabelled(dataset, None, recipe.merge)
     blueprint = _blueprint(recipe, dataset, start)
     splits = split(dataset, recipe.split, recipe.seed)
     folders = [out / f"fold-{n + 1}" for n in range(len(splits))] if recipe.split.folds else [out]

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from sklearn import metrics as reference
 
-from standwatch.training.clip_metrics import anomaly_metrics, clip_metrics
+from standwatch.training.clip_metrics import anomaly_metrics, calibration_error, clip_metrics
 
 
 def test_the_figures_are_scikit_learns():
@@ -33,3 +33,9 @@ def test_afar_counts_a_miss_twice_and_cca_counts_every_sample_once():
     targets, said = np.array(cases).swapaxes(0, 1)
     assert anomaly_metrics(said == 1, targets) == {"afar": 4 / (4 + 1 + 2 * 2), "cca": 6 / 10}
     assert anomaly_metrics(said[7:] == 1, targets[7:])["afar"] is None
+
+
+def test_calibration_error_is_the_gap_between_scores_and_how_often_they_are_right():
+    scores = np.array([0.85] * 10 + [0.25] * 4 + [0.01] * 1000)
+    true = np.array([1] * 6 + [0] * 4 + [1, 0, 0, 0] + [0] * 1000)
+    assert calibration_error(scores, true) == pytest.approx(10 * 0.25 / 14)

@@ -8,6 +8,7 @@ network:
   strides: [2, 1]
   kernel: 3
   pooling: dense
+  dropout: 0.1
 
 classes: [stand, walk, sit, lie, sit_down, stand_up, fall, run, jump, squat, quick_squat,
           quick_rise, stagger, phone_ear, phone_hand, smoking, controls, slumped, punch, kick,
@@ -20,7 +21,7 @@ sampling:
   kind: windows
   seconds: 3
   frames: 36
-  per_track: 4
+  per_track: 18
   oversample: {fall: 0.02, punch: 0.02, push: 0.02, kick: 0.015, smoking: 0.02, phone_ear: 0.015,
                stagger: 0.015, vomit: 0.015, clutch_head: 0.01, clutch_chest: 0.015, run: 0.01,
                jump: 0.01, quick_squat: 0.015, quick_rise: 0.015, sit_down: 0.015,
@@ -35,6 +36,7 @@ augment:
   scale: 0.12
   stretch: 0.1
   speed: 0.1
+  noise: 0.004
   hide_joints: 0.01
 
 split:
@@ -42,10 +44,10 @@ split:
   test: {part: [test]}
 
 schedule:
-  epochs: 12
+  epochs: 4
   batch_size: 128
   learning_rate: 0.005
-  weight_decay: 0.05
+  weight_decay: 0.1
   average: 0.1
   keep: last
 

@@ -37,6 +37,7 @@ def _handwork(script: Script, name: str) -> None:
             footwork.stand(script, seconds)
         case "walk":
             footwork.roam(script, seconds, rng.uniform(0.45, 1.3), turn=70)
+            footwork.loosen(script, 0, rng.uniform(0, 0.35))
         case _:
             script.begin(script.pick(*footwork.SEATS * 3, *_FLOOR_SEATS))
             footwork.stay_seated(script, seconds)
@@ -88,8 +89,17 @@ def _run(script: Script, seconds: float) -> None:
 
 def _walk(script: Script, seconds: float) -> None:
     """With the halts and sharp turns that must not pass for a stagger."""
+    first = len(script.poses)
     for _ in range(2):
         footwork.roam(script, seconds / 2, script.rng.uniform(0.35, 1.85), turn=90)
+    footwork.loosen(script, first, script.rng.uniform(0, 0.45))
+
+
+def _potter(script: Script) -> None:
+    footwork.potter(script, 9)
+    footwork.loosen(script, 0, script.rng.uniform(0, 0.35))
+    if script.rng.random() < 0.6:
+        script.meanwhile(script.pick("fetch", "dress", "carry", "talk", "look_around"), 0)
 
 
 def _repeatedly(script: Script, act: Callable[[Script], None], hands: str | None = None) -> None:
@@ -140,6 +150,7 @@ EPISODES: dict[str, Callable[[Script], None]] = {
     **{name: partial(_strike, name=name) for name in ("punch", "push")},
     "run": partial(_between_ordinary, act=_run),
     "walk": partial(_between_ordinary, act=_walk),
+    "potter": _potter,
     "reel": partial(_between_ordinary, act=footwork.reel),
     "lurch": partial(_between_ordinary, act=footwork.lurch),
     "limp": partial(_between_ordinary, act=footwork.limp),

@@ -43,23 +43,29 @@ def roam(script: Script, seconds: float, speed: float, jog: bool = False, turn: 
 
 def reel(script: Script, seconds: float) -> None:
     """Walk as the dizzy or drunk do: weaving, wide-legged, with the trunk swaying."""
-    rng, first = script.rng, len(script.poses)
+    first = len(script.poses)
     with script.doing("stagger"):
-        roam(script, seconds, rng.uniform(0.35, 0.9), turn=25)
-        count, severity = len(script.poses) - first, rng.uniform(0.75, 1.5)
-        noise = gaussian_filter1d(rng.normal(size=(count + 60, 4)), rng.uniform(6, 11), axis=0)
-        aside, ahead, arms, knees = (severity * noise / noise.std(axis=0))[30:-30].T[..., None]
-        change = (
-            channels({"leg_out": 6, "arm_out": rng.uniform(0, 20), "bend": rng.uniform(0, 16)})
-            + aside * channels({"lean": 7, "side": 6, "tilt": 5, "l_leg_out": -7, "r_leg_out": 7})
-            + ahead * channels({"pitch": 6, "bend": 6, "hip": 6, "nod": 6})
-            + arms * channels({"l_arm_out": 12, "r_shoulder": 14, "elbow": 10, "heading": 12})
-            + np.abs(knees) * channels({"hip": 9, "knee": 16})
-        )
-        heading = np.radians(script.poses[first:, INDEX["heading"]])
-        change[:, :2] = 0.13 * aside * np.column_stack([np.sin(heading), -np.cos(heading)])
-        change[:, :2] += 0.1 * ahead * np.column_stack([np.cos(heading), np.sin(heading)])
-        script.vary(change)
+        roam(script, seconds, script.rng.uniform(0.35, 0.9), turn=25)
+    loosen(script, first, script.rng.uniform(1.1, 1.9))
+
+
+def loosen(script: Script, first: int, severity: float) -> None:
+    """Sway the poses from a frame on. Up to about 0.4, that is how anyone moves."""
+    rng, count = script.rng, len(script.poses) - first
+    noise = gaussian_filter1d(rng.normal(size=(count + 60, 4)), rng.uniform(6, 11), axis=0)
+    aside, ahead, arms, knees = (severity * noise / noise.std(axis=0))[30:-30].T[..., None]
+    change = (
+        severity * channels({"leg_out": 4, "arm_out": rng.uniform(0, 14)})
+        + channels({"bend": rng.uniform(0, 16)})
+        + aside * channels({"lean": 7, "side": 6, "tilt": 5, "l_leg_out": -7, "r_leg_out": 7})
+        + ahead * channels({"pitch": 6, "bend": 6, "hip": 6, "nod": 6})
+        + arms * channels({"l_arm_out": 12, "r_shoulder": 14, "elbow": 10, "heading": 12})
+        + np.abs(knees) * channels({"hip": 9, "knee": 16})
+    )
+    heading = np.radians(script.poses[first:, INDEX["heading"]])
+    change[:, :2] = 0.13 * aside * np.column_stack([np.sin(heading), -np.cos(heading)])
+    change[:, :2] += 0.1 * ahead * np.column_stack([np.cos(heading), np.sin(heading)])
+    script.vary(change)
 
 
 def lurch(script: Script, seconds: float) -> None:
@@ -137,3 +143,23 @@ def spar(script: Script, seconds: float) -> None:
         step = script.ahead(rng.uniform(0, 0.45), script.pick(0, 0, 180, 90, -90))
         script.move((posture, rng.uniform(0.4, 0.9)), to=step, sway=0.6)
         script.hold(rng.uniform(2 / RATE, 0.8))
+
+
+def potter(script: Script, seconds: float) -> None:
+    """Short steps any way, turns on the spot and stoops, as in a small room."""
+    end, rng = script.seconds + seconds, script.rng
+    while script.seconds < end:
+        step, turn = script.ahead(rng.uniform(0.2, 0.7), rng.uniform(-180, 180)), rng.normal(0, 60)
+        match script.pick("walk", "walk", "step", "step", "stoop", "pick_up"):
+            case "walk":
+                roam(script, rng.uniform(0.8, 2), rng.uniform(0.4, 1.1), turn=100)
+            case "step":
+                apart = script.pose(script.pick("rest_on_leg", "boxer"), heading=turn / 2)
+                each = rng.uniform(0.45, 0.8)
+                script.move((apart, each), (script.pose("stand", heading=turn), each), to=step)
+            case "stoop":
+                low = script.pose(script.pick("lean_over", "dip", "bend"), heading=turn / 2)
+                script.move((low, rng.uniform(0.7, 1.3)), to=step)
+                script.move((script.pose("stand", heading=turn / 2), rng.uniform(0.7, 1.3)))
+            case _:
+                script.pick_up(rng.uniform(1.5, 2.8))

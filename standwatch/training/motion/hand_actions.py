@@ -14,14 +14,18 @@ def idle_hand(hands: Hands) -> str:
 
 
 def _phone_call(hands: Hands) -> None:
-    ear, other = hands.pick("ear", "ear", "ear_elbow_out"), idle_hand(hands)
+    ear, other = (
+        hands.pick("ear", "ear_elbow_down", "ear_elbow_down", "ear_elbow_out"),
+        idle_hand(hands),
+    )
     tilt, nod = hands.between(-16, 4), hands.between(-8, 18)
-    hands.go(hands.between(0.6, 1.1), ear, other, tilt=tilt, nod=nod)
-    talks_with_hand = hands.rng.random() < 0.25
+    head = {"tilt": tilt, "nod": nod, "look": hands.rng.normal(0, 14)}
+    hands.go(hands.between(0.6, 1.1), ear, other, **head)
+    talks_with_hand = hands.rng.random() < 0.35
     with hands.doing("phone_ear"):
         while hands.left > 0:
             spare = hands.place("talking", 0.07) if talks_with_hand else other
-            hands.go(hands.between(0.5, 1), ear, spare, tilt=tilt, nod=nod)
+            hands.go(hands.between(0.5, 1), ear, spare, **head)
             hands.stay(hands.between(0.3, 2.5), 0.006, hands.between(2, 9))
 
 

@@ -130,6 +130,16 @@ def _fetch(hands: Hands) -> None:
         hands.stay(hands.between(0.05, 0.5), 0.02)
 
 
+def _dress(hands: Hands) -> None:
+    """Arms go briskly into sleeves and over the head."""
+    spots = ("overhead", "wide", "behind_head", "behind_back", "strap", "belly", "book", "waving")
+    while hands.left > 0:
+        lead = hands.place(hands.pick(*spots), 0.06)
+        other = hands.pick(lead, hands.place(hands.pick(*spots, "free"), 0.06))
+        bend, twist, nod, side = hands.rng.normal((4, 0, 10, 0), (7, 12, 12, 5))
+        hands.go(hands.between(0.3, 0.9), lead, other, bend=bend, twist=twist, nod=nod, side=side)
+
+
 def _look_around(hands: Hands) -> None:
     while hands.left > 0:
         nod, look, twist, tilt = hands.rng.normal((3, 0, 0, 0), (14, 30, 12, 6))
@@ -194,5 +204,6 @@ HARMLESS: dict[str, Callable[[Hands], None]] = {
     "shake_hands": _shake_hands,
     "hug": _hug,
     "fetch": _fetch,
+    "dress": _dress,
     "look_around": _look_around,
 }

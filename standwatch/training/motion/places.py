@@ -34,7 +34,8 @@ class Place:
 _HEAD, _CHEST, _LEVEL = Anchor.HEAD, Anchor.CHEST, Anchor.LEVEL
 PLACES = {
     "free": Place(Anchor.FREE, (0, 0, 0), spread=0),
-    "ear": Place(_HEAD, (0.07, 0.115, -0.13), _FRONT, 0.02),
+    "ear": Place(_HEAD, (0.08, 0.11, -0.14), _FRONT, 0.02),
+    "ear_elbow_down": Place(_HEAD, (0.11, 0.1, -0.18), (0.1, 0.1, -1), 0.02),
     "ear_elbow_out": Place(_HEAD, (0.05, 0.13, -0.1), (0.3, 0.8, -0.7), 0.02),
     "lips": Place(_HEAD, (0.17, 0.04, -0.16), _FRONT, 0.015),
     "cup": Place(_HEAD, (0.2, 0.08, -0.12), (0.3, 0.6, -1), 0.02),
@@ -57,7 +58,7 @@ PLACES = {
     "waist": Place(_CHEST, (0.02, 0.2, -0.39), (-0.4, 1, 0), 0.02),
     "small_of_back": Place(_CHEST, (-0.13, 0.11, -0.36), _BACK, 0.02),
     "behind_back": Place(_CHEST, (-0.14, 0.05, -0.5), _BACK, 0.02),
-    "strap": Place(_CHEST, (0.14, 0.15, -0.12), _DOWN, 0.02),
+    "strap": Place(_CHEST, (0.14, 0.15, -0.18), _DOWN, 0.02),
     "screen": Place(_CHEST, (0.27, 0.07, -0.2), spread=0.035),
     "book": Place(_CHEST, (0.29, 0.19, -0.26)),
     "holding": Place(_CHEST, (0.25, 0.17, -0.3), spread=0.04),

@@ -69,6 +69,10 @@ def as_marked(joints: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     lift = ((joints[:, _ELBOWS] - joints[:, SHOULDERS]) * trunk).sum(axis=-1) / (trunk**2).sum(-1)
     shrug = rng.uniform(-0.06, 0.07) + rng.uniform(0, 0.12) * np.maximum(lift + 0.4, 0)
     marked[:, SHOULDERS] += trunk * shrug[..., None]
+    # The wrist of a tightly folded arm is often marked part of the way down the forearm.
+    reach = np.linalg.norm(joints[:, _WRISTS] - joints[:, SHOULDERS], axis=-1, keepdims=True)
+    short = np.interp(reach, (0.17, 0.35), (rng.uniform(0, 0.3), 0))
+    marked[:, _WRISTS] += short * (joints[:, _ELBOWS] - joints[:, _WRISTS])
     return marked
 
 

@@ -23,7 +23,7 @@ _EVENTS = ("jump", "punch", "kick", "push", "throw", "touch_pocket", "drop")
 _EVENT_HOLDS_S, _EVENT_MAY_HOLD_S = 0.7, 1.4
 # The rest take a moment to tell, and a moment to be seen to have ended.
 _ONSET_S, _MARGIN_S = 0.4, 0.7
-_SLOW_ONSET_S = {"stagger": 0.8, "limp": 1.2, "controls": 0.8, "smoking": 0.6}
+_SLOW_ONSET_S = {"stagger": 1.0, "limp": 1.2, "controls": 0.8, "smoking": 0.6}
 # The hips' peak vertical speed, in leg lengths a second, that is surely and perhaps quick.
 _QUICK, _PERHAPS_QUICK = 1.15, 0.75
 _LONGEST_CHANGE_S = 3.5

@@ -22,26 +22,27 @@ HELD_OUT_ACTORS = ("precog-10", "precog-11", "precog-12")
 # Each kind of episode comes once in a round, and these so many times more. About half of a round
 # is harmless activity that resembles an action.
 _MORE = {
-    "phone_call": 3, "use_phone": 2, "smoke": 3, "steer": 1, "work_console": 1, "nod_off": 1,
+    "phone_call": 5, "use_phone": 2, "smoke": 3, "steer": 1, "work_console": 1, "nod_off": 1,
     "clutch_head": 2, "clutch_chest": 2, "vomit": 1, "punch": 3, "push": 2, "kick": 2, "run": 2,
     "reel": 2, "lurch": 1, "jump": 2, "squat": 4, "sit_and_rise": 2,
     "walk": 4, "sign": 5, "talk": 2, "fetch": 3, "drink": 1, "eat": 1, "study_chart": 1,
     "fold_arms": 1, "rest_hands": 1, "hold_something": 1, "look_around": 1,
+    "potter": 7, "dress": 1,
 }  # fmt: skip
 _ROUND = (*EPISODES, *(kind for kind, count in _MORE.items() for _ in range(count)))
 # Of every hundred generated motions. The recipe splits by these.
-_PARTS = ("validation",) * 9 + ("test",) * 9 + ("train",) * 82
+_PARTS = ("validation",) * 8 + ("test",) * 9 + ("train",) * 83
 _LONGEST_TAKE = 10 * RATE
 
 
 def main(
     out: Path,
     captures: Annotated[Path | None, typer.Option(help="A folder of motion archives.")] = None,
-    episodes: int = 9000,
-    activities: int = 1700,
-    falls: int = 600,
+    episodes: int = 8000,
+    activities: int = 1200,
+    falls: int = 450,
     views: Annotated[int, typer.Option(help="Cameras for each generated motion.")] = 2,
-    views_of_captures: int = 12,
+    views_of_captures: int = 8,
     first_seed: int = 0,
 ) -> None:
     seeds = itertools.count(first_seed)

@@ -45,6 +45,7 @@ def settled(plan):
     ("name", "settings"),
     [
         *((name, {}) for name in NETWORKS),
+        ("gla", {"centred": True, "pooling": "dense"}),
         ("body-st-gcn", {"size": "paper", "layout": "coco18", "people": 2}),
         ("gla", {"size": "paper", "layout": "body25", "hidden": 8, "layers": 2, "frames": 4}),
     ],
@@ -162,3 +163,10 @@ def test_two_people_count_alike_and_an_absent_one_not_at_all():
 def test_wrong_settings_are_named(name, settings, message):
     with pytest.raises(UsageError, match=message):
         blueprint(name, **settings).build()
+
+
+def test_centred_positions_do_not_show_where_the_body_is():
+    plan = blueprint("st-gcn", centred=True, pooling="dense")
+    network, inputs = settled(plan), skeletons(plan, 3, hidden=0)
+    moved = inputs + torch.tensor([0.7, -0.4, 0]).view(1, 3, 1, 1)
+    assert torch.allclose(network(inputs), network(moved), atol=1e-4)

@@ -9,14 +9,17 @@ from scipy.spatial.transform import Rotation
 
 from standwatch.training.motion.formats.take import Take, reading
 
+# Only comments go beyond ASCII, and HDM05 writes those in this.
+_ENCODING = "latin-1"
+
 
 def read_amc(path: Path, skeleton: Path, rate: float = 120) -> Take:
     """Each position is the far end of the bone of that name. The files store no rate."""
     with reading(skeleton, "ASF"):
-        bones, parents = _skeleton(skeleton.read_text(encoding="utf-8"))
+        bones, parents = _skeleton(skeleton.read_text(encoding=_ENCODING))
     with reading(path, "AMC for this skeleton"):
         rows = defaultdict(list)
-        for line in path.read_text(encoding="utf-8").splitlines():
+        for line in path.read_text(encoding=_ENCODING).splitlines():
             if line[:1].isalpha():
                 name, _, values = line.partition(" ")
                 rows[name].append(values)
