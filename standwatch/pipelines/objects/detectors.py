@@ -1,5 +1,6 @@
 """Networks that find things in square RGB crops."""
 
+import shutil
 from collections.abc import Collection
 from pathlib import Path
 from typing import Protocol
@@ -8,6 +9,7 @@ import cv2
 import numpy as np
 
 from standwatch.configs.strict import suggest
+from standwatch.engines.cache import atomic, cache_folder, sha256
 from standwatch.engines.engine import LoadEngine, Pixels
 from standwatch.engines.manifest import Manifest, Runtime
 from standwatch.errors import UsageError
@@ -33,7 +35,7 @@ class YoloxPhones:
     side = _YOLOX_SIDE
 
     def __init__(self, model: Path, load: LoadEngine) -> None:
-        self._engine = load(model, Pixels(scale=1))
+        self._engine = load(_with_manifest(model), Pixels(scale=1))
         # Each row's cell, as x and y, and its stride.
         self._anchors = np.array(
             [
@@ -57,6 +59,19 @@ class YoloxPhones:
         best = cv2.dnn.NMSBoxes(np.hstack([corners, sizes]).tolist(), scores.tolist(), 0, _SAME_IOU)
         phones = Objects(np.full(len(rows), "phone"), np.hstack([corners, corners + sizes]), scores)
         return phones[np.asarray(best, int)]
+
+
+def _with_manifest(published: Path) -> Path:
+    """A copy in the cache. TensorRT wants a manifest, and the user's folder may be read-only."""
+    digest = sha256(published)
+    model = cache_folder("converted") / f"{digest[:16]}-{published.name}"
+    if not Manifest.is_beside(model):
+        with atomic(model) as scratch:
+            shutil.copyfile(published, scratch)
+        Manifest(
+            task="detect", precision="fp32", sha256=digest, input_shape=(3, None, None), classes=()
+        ).write_beside(model)
+    return model
 
 
 class OwnYolo:

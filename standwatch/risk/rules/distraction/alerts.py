@@ -10,7 +10,8 @@ from standwatch.risk.rules.distraction.cues import WINDOW_S, CueReader, Cues, Su
 from standwatch.risk.rules.distraction.fusion import Fusion, Kind
 from standwatch.risk.rules.rule import ROUNDING_S, Rule, Tick
 
-_DRAIN = 2  # a pause undoes this many times its length, so that short uses do not add up
+_ENDED = 0.6  # of the threshold. A score between the two is in doubt
+_DRAIN = 3  # a pause undoes this many times its length, so that short uses do not add up
 _ESCALATED_AFTER_S = 2.0
 _SMOKE_LINGERS_S = 10.0  # a cigarette is often hidden between puffs
 _SAME_BODY_IOU = 0.55
@@ -29,6 +30,7 @@ class _Doing:
     held_s: float = 0.0
     stopped_s: float = 0.0
     at_controls_s: float = 0.0
+    paused_ticks: int = 0
     alert: Event | None = None
 
 
@@ -57,8 +59,15 @@ class Distraction(Rule):
         if at.t - doing.read_at > WINDOW_S + 1:  # what was begun before a long gap is stale
             doing.held_s = 0.0
         doing.read_at = at.t
-        doing.held_s = doing.held_s + step if is_doing else max(doing.held_s - _DRAIN * step, 0)
-        doing.stopped_s = doing.stopped_s + step if score <= 0.6 * threshold else 0
+        # A mean alone would smooth repeated gestures into one long one, and stretch a short one.
+        now = self._fusion.score(kind, subject.as_posed_now(cues))
+        doing.paused_ticks = doing.paused_ticks + 1 if now <= _ENDED * threshold else 0
+        if not is_doing or doing.paused_ticks > 1:  # one tick alone is a joint that jumped
+            undone = _DRAIN * step * (2 if doing.paused_ticks == 2 else 1)
+            doing.held_s = max(doing.held_s - undone, 0)
+        elif now > threshold:
+            doing.held_s += step
+        doing.stopped_s = doing.stopped_s + step if score <= _ENDED * threshold else 0
         at_controls = is_doing and self._fusion.at_controls(cues)
         doing.at_controls_s = doing.at_controls_s + step if at_controls else 0
         if doing.alert:

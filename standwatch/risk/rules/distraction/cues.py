@@ -2,7 +2,7 @@
 
 from collections import deque
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Generic, TypeVar, get_args
 
 import numpy as np
@@ -20,7 +20,9 @@ POSTURES = {"stand": "standing", "sit": "sitting", "walk": "walking", "lie": "ly
 CLASSES = ("phone_ear", "phone_hand", "smoking", "controls", *POSTURES)
 WINDOW_S = 2.0
 LOST_S = 10.0  # for which someone's hands go unseen by a sound camera before they are forgotten
+_SURELY = 0.7
 _IN_VIEW_S = 0.5
+_SLIPPED_S = 1.1  # YOLO's whole pictures, which are sharper than its close-ups, are 1 s apart
 _LONGEST_STEP_S = 1.0  # a longer gap between frames is time in which nothing was seen
 
 Value = TypeVar("Value", float, np.ndarray)
@@ -60,6 +62,22 @@ class Subject:
     sightings: dict[Thing, tuple[float, float]] = field(default_factory=dict)  # time and score
     puffs: Puffs = field(default_factory=Puffs)
     recent: deque[tuple[float, dict[str, float]]] = field(default_factory=deque)
+    last_at_ear: tuple[float, Hands, float] | None = None  # when, how, and how surely
+
+    def hand_at_ear(self, t: float, hands: Hands) -> float:
+        """On a small figure, a pose network lets a raised wrist slip down its forearm."""
+        if (now := hands.at_ear) > _SURELY:
+            self.last_at_ear = t, hands, now
+        elif self.last_at_ear:
+            then, earlier, score = self.last_at_ear
+            if t - then <= _SLIPPED_S and hands.has_wrist_on_raised_forearm_of(earlier):
+                return score
+        return now
+
+    def as_posed_now(self, cues: Cues[float]) -> Cues[float]:
+        """With the body's cues of this instant, in place of their means."""
+        _, now = self.recent[-1]
+        return replace(cues, **{name: now[name] for name in (*CLASSES, "hand_at_ear")})
 
 
 class CueReader:
@@ -115,7 +133,8 @@ class CueReader:
         if not hands or not len(hands.grips):
             return None
         now = {name: scores[name] for name in CLASSES}
-        now["hand_at_ear"], now["controls_zone"] = hands.at_ear, reading.is_in("controls")
+        now["hand_at_ear"] = subject.hand_at_ear(t, hands)
+        now["controls_zone"] = reading.is_in("controls")
         now["hand_to_mouth"] = self._hand_to_mouth and subject.puffs.are_repeated(
             t, hands.at_mouth, scores["smoking"]
         )

@@ -20,8 +20,8 @@ class Weights(Strict):
     action: Share = 0.6  # beta
     other_action: Share = 0.1  # gamma: a call and a cigarette are mistaken for each other
     threshold: Inner = 0.4  # phi
-    # The detector's score that counts as even odds. COCO's detectors doubt a phone in a fist.
-    even_score: Inner = 0.1
+    # The detector's score that counts as even odds. Detectors doubt what a hand half hides.
+    even_score: Inner = 0.25
 
     def calibrated(self, score: Any) -> Any:
         likely = score * (1 - self.even_score)
@@ -33,15 +33,14 @@ class SmokingWeights(Weights):
 
     object: Share = 0.6
     action: Share = 0.3
-    even_score: Inner = 0.25
 
 
 class Fusion(Strict):
     phone: Weights = Weights()
     smoking: SmokingWeights = SmokingWeights()
     controls: Inner = 0.5  # tau
-    # The measured hand at the ear's share in a call's score. The rest is the recogniser's.
-    geometry: Share = 0.5
+    # What a hand that is measured at the ear counts for, beside the recogniser's word for a call.
+    geometry: Share = 1
     # What looking at a phone counts for beside a call. A skeleton reads a book the same way.
     in_hand: Share = 0.5
 
@@ -49,7 +48,8 @@ class Fusion(Strict):
         return self.phone if kind == "phone" else self.smoking
 
     def call(self, cues: Cues[Value]) -> Value:
-        return self.geometry * cues.hand_at_ear + (1 - self.geometry) * cues.phone_ear
+        """Either witness will do: each misses calls that the other sees."""
+        return 1 - (1 - cues.phone_ear) * (1 - self.geometry * cues.hand_at_ear)
 
     def terms(self, kind: Kind, cues: Cues[Value]) -> np.ndarray:
         """What alpha, beta and gamma weigh, along the first axis."""

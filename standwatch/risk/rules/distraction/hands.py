@@ -1,6 +1,7 @@
 """Where one skeleton's hands are, against its head."""
 
 from dataclasses import dataclass
+from operator import mul
 
 import numpy as np
 
@@ -16,6 +17,9 @@ _HAND = 0.12  # with what sticks out of it
 _AT_EAR, _AT_MOUTH = (0.06, 0.10), (0.05, 0.10)
 # A wrist that props up a chin is straight under the nose, and well below the ears.
 _UNDER_NOSE, _BELOW_EARS = (0.03, 0.06), (0.11, 0.08)
+# In a call the forearm stands up from its elbow. A wrist at ear level holds a brow or binoculars.
+_ABOVE_ELBOW, _WRIST_UNDER_EAR = (0.07, 0.03), (0.045, 0.015)
+_FOREARM, _ON_FOREARM = 0.2, 0.06  # its length, and half its width, with room for error
 _MOUTH_BELOW_NOSE = 0.02
 # A hanging arm's grip is 0.39 below its shoulder, and a level forearm's 0.18.
 _RAISED_WITHIN = 0.28
@@ -59,9 +63,12 @@ class Hands:
     @property
     def at_ear(self) -> float:
         """From 0 to 1. Two hands at the head more often hold binoculars, or the head."""
-        each = map(self._at_ear, self.wrists, self.forearms) if len(self.ears) else ()
-        other, nearest = sorted([0.0, 0.0, *each])[-2:]
-        return nearest * (1 - other / 2)
+        if not len(self.ears) or not len(self.wrists):
+            return 0.0
+        touching = list(map(self._touches_ear, self.wrists, self.forearms))
+        posed = map(self._is_posed_for_a_call, self.wrists, self.forearms)
+        other = min(touching) if len(touching) == 2 else 0
+        return max(map(mul, touching, posed)) * (1 - other)
 
     @property
     def at_mouth(self) -> float:
@@ -82,15 +89,30 @@ class Hands:
         holders = np.concatenate([self.grips, self.head])
         return float(np.linalg.norm(holders - point, axis=1).min(initial=np.inf)) / self.height
 
-    def _at_ear(self, wrist: np.ndarray, forearm: np.ndarray) -> float:
+    def has_wrist_on_raised_forearm_of(self, earlier: "Hands") -> bool:
+        """Whether a wrist is now somewhere down the forearm that was then the higher."""
+        raised = earlier.wrists[:, 1].argmin()
+        offsets, down = self.wrists - earlier.wrists[raised], -earlier.forearms[raised]
+        return _gap_to_line(offsets, down, _FOREARM * self.height) <= _ON_FOREARM * self.height
+
+    def _touches_ear(self, wrist: np.ndarray, forearm: np.ndarray) -> float:
         """Any part of the hand will do, as pose networks often mark a cuff for the wrist."""
-        along, to_ears = forearm / (np.linalg.norm(forearm) or 1), self.ears - wrist
-        hand = np.clip(to_ears @ along, 0, _HAND * self.height)[:, None] * along
-        near = self._is_so(np.linalg.norm(to_ears - hand, axis=1).min(), _AT_EAR)
+        return self._is_so(_gap_to_line(self.ears - wrist, forearm, _HAND * self.height), _AT_EAR)
+
+    def _is_posed_for_a_call(self, wrist: np.ndarray, forearm: np.ndarray) -> float:
+        below = wrist[1] - self.ears[:, 1].mean()
         aside = np.abs(self.nose[:, 0] - wrist[0]).min(initial=np.inf)
-        low = self._is_so(-to_ears[:, 1].mean(), _BELOW_EARS)
-        return near * (1 - low * self._is_so(aside, _UNDER_NOSE))
+        props_chin = self._is_so(below, _BELOW_EARS) * self._is_so(aside, _UNDER_NOSE)
+        upright = self._is_so(-forearm[1], _ABOVE_ELBOW) * self._is_so(below, _WRIST_UNDER_EAR)
+        return upright * (1 - props_chin)
 
     def _is_so(self, pixels: float, limits: tuple[float, float]) -> float:
         surely, surely_not = limits
         return min(max((float(pixels) / self.height - surely_not) / (surely - surely_not), 0), 1)
+
+
+def _gap_to_line(points: np.ndarray, direction: np.ndarray, length: float) -> float:
+    """From the nearest of the points to a line of that length from the origin."""
+    along = direction / (np.linalg.norm(direction) or 1)
+    feet = np.clip(points @ along, 0, length)[:, None] * along
+    return float(np.linalg.norm(points - feet, axis=1).min())

@@ -57,6 +57,8 @@ class Holding:
                 continue  # a hand that passes or rests near it has not picked it up
             if min(reaches.values(), default=np.inf) <= _REACH:
                 yield min(reaches, key=reaches.__getitem__), self._things[label], float(score)
+                if spot:  # it only seemed loose, as when a wrist is misplaced
+                    spot.first_at = np.inf
             elif all(own and len(own.grips) == 2 for own in around.values()):
                 self._note_loose(t, box, spot)  # and no hidden hand could be holding it
 
@@ -70,6 +72,7 @@ class Holding:
 
     def _note_loose(self, t: float, box: np.ndarray, spot: _Spot | None) -> None:
         if spot:
+            spot.first_at = min(spot.first_at, t)
             spot.settled = t - spot.first_at >= _RESTED_S
         else:
             self._spots.append(_Spot(box, t, t))

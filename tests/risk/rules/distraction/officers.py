@@ -15,6 +15,7 @@ ARMS = {  # the left elbow and wrist
     "down": [(12, 36), (12, 51)],
     "ear": [(13, 29), (7, 14)],
     "cuff at ear": [(14, 32), (7.5, 20)],
+    "slipped": [(13, 29), (12, 27)],
     "chin": [(6, 33), (1, 19)],
     "mouth": [(9, 30), (3, 16)],
     "forward": [(12, 36), (6, 33)],
@@ -58,6 +59,7 @@ class Stretch:
     things: Objects = field(default_factory=Objects.none)
     places: dict = field(default_factory=lambda: {1: 400})  # by track
     health: Health = Health.OK
+    both_arms: bool = False
 
 
 def frames(stretches, rate, camera="bridge"):
@@ -65,7 +67,9 @@ def frames(stretches, rate, camera="bridge"):
     rng, count = np.random.default_rng(5), 0
     for stretch in stretches:
         for _ in range(round(stretch.seconds * rate)):
-            joints = [skeleton(stretch.arm, x) for x in stretch.places.values()]
+            joints = [
+                skeleton(stretch.arm, x, both=stretch.both_arms) for x in stretch.places.values()
+            ]
             for each in joints:
                 each[:, :2] += rng.normal(0, 1, (17, 2))
             t, count = count / rate, count + 1

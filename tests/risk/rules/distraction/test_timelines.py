@@ -67,7 +67,7 @@ def puffs(count, apart_s, recognised=0.9):
 def test_a_call_is_raised_once_and_cleared_when_it_ends(play):
     raised, cleared = play(Stretch(3), call(12, sit=0.9), Stretch(7))
     assert told([raised, cleared]) == [PHONE, PHONE_CLEARED]
-    assert (raised.t, cleared.t) == pytest.approx((9.2, 19), abs=0.3)
+    assert (raised.t, cleared.t) == pytest.approx((8.6, 19.2), abs=0.1)
     assert raised.id == cleared.id
     assert reason(raised) == "a hand at the ear for 5 s, sitting"
 
@@ -163,14 +163,40 @@ def test_a_phone_taken_from_its_cradle_is_in_use(play):
     assert told(play(cradle, texting(9))) == [PHONE]
 
 
+def test_a_wrist_that_is_sometimes_misplaced_makes_no_cradle_of_the_hand():
+    astray = replace(texting(0.2), arm="down")
+    assert told(played([astray, texting(1.2)] * 6)) == [PHONE]
+
+
 def test_a_phone_belongs_to_the_nearer_hand():
     pair = replace(texting(8), places={1: 440, 2: 400})
     assert [event.track for event in played([pair])] == [2]
 
 
-def test_a_chin_on_a_hand_is_no_call_though_the_recogniser_leans_to_one():
-    assert played([Stretch(12, "chin", {"phone_ear": 0.7})]) == []
-    assert told(played([Stretch(12, "cuff at ear", {"phone_ear": 0.7})])) == [PHONE]
+def test_a_hand_at_the_ear_is_a_call_and_one_under_the_chin_is_not():
+    assert told(played([Stretch(8, "cuff at ear")])) == [PHONE]
+    assert played([Stretch(12, "chin", {"phone_ear": 0.5})]) == []
+    assert played([Stretch(12, "ear", both_arms=True)]) == []
+
+
+def test_less_weight_on_geometry_asks_the_recogniser_to_agree():
+    doubted, half = Stretch(8, "ear", {"phone_ear": 0.1}), {"geometry": 0.5}
+    assert played([doubted], fusion=half) == []
+    assert told(played([call(8, phone_ear=0.5)], fusion=half)) == [PHONE]
+
+
+def test_a_wrist_that_jumps_now_and_then_hardly_delays_the_alert():
+    (event,) = played([call(1.4), Stretch(0.2)] * 5)
+    assert event.t < 6
+
+
+def test_a_wrist_marked_far_down_its_forearm_between_sharp_frames_is_still_at_the_ear(play):
+    assert told(play(*[Stretch(0.2, "ear"), Stretch(0.8, "slipped")] * 7)) == [PHONE]
+    assert play(Stretch(1, "ear"), Stretch(9, "slipped")) == []
+
+
+def test_a_gesture_at_the_ear_repeated_without_end_is_no_call(play):
+    assert play(*[call(1.6), Stretch(0.6, "forward")] * 10) == []
 
 
 def test_the_papers_numbers_need_a_sure_phone_as_well_as_the_action():
