@@ -103,7 +103,7 @@ def _changed(values: Mapping[str, Any], base: Mapping[str, Any]) -> dict[str, An
         if isinstance(value, dict) and isinstance(base.get(key), dict)
         else value
         for key, value in values.items()
-        if key not in base or value != base[key]
+        if value != base.get(key, {})
     }
 
 

@@ -13,6 +13,7 @@ Columns = Mapping[str, np.ndarray]
 _PRECISION = 0.95  # a granule belongs to a class if this share of it does
 _TOLERANCE = 0.01  # of dependency, which a reduct may lose
 _MOST_INTERVALS = 3  # low, middling and high stay readable
+_STEPS = 20  # cuts are in twentieths: a finer one only splits a network's noise
 _LEAST_GAIN = 0.02  # bits that a cut must tell of the decision
 _LEAST_ROWS = 3  # of an interval
 
@@ -44,9 +45,10 @@ def _splits(
         class_weight="balanced",
         random_state=0,
     )
-    tree = model.fit(np.column_stack([columns[name] for name in names]), decisions).tree_
+    steps = np.ceil(np.column_stack([columns[name] for name in names]) * _STEPS).clip(min=1)
+    tree = model.fit(steps, decisions).tree_
     nodes = zip(tree.feature.tolist(), tree.threshold.tolist(), strict=True)
-    return [(names[column], round(cut, 3)) for column, cut in nodes if column >= 0]
+    return [(names[column], math.floor(cut) / _STEPS) for column, cut in nodes if column >= 0]
 
 
 @dataclass(frozen=True)

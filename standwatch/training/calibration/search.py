@@ -43,9 +43,11 @@ def _best_weights(windows: Windows, fusion: Fusion, kind: Kind) -> tuple[int, Fu
     """With how many windows it gets wrong."""
     terms, truth = fusion.terms(kind, windows.cues), windows.truth[kind]
     wrong = np.array([_mistakes((weights @ terms).round(9), truth) for weights in _WEIGHTS])
+    own, names = fusion.weights(kind), ("object", "action", "other_action", "threshold")
+    if not terms[0].any():  # footage with no object cannot tell whether one may alert alone
+        wrong[(_WEIGHTS[:, :1] > _THRESHOLDS) != (own.object > own.threshold)] = len(truth) + 1
     rows, columns = np.nonzero(wrong == wrong.min())
     tied = np.column_stack([_WEIGHTS[rows], _THRESHOLDS[columns]])
-    own, names = fusion.weights(kind), ("object", "action", "other_action", "threshold")
     nearest = tied[np.linalg.norm(tied - [getattr(own, name) for name in names], axis=1).argmin()]
     weights = own.model_copy(update=dict(zip(names, nearest.tolist(), strict=True)))
     return int(wrong.min()), fusion.model_copy(update={kind: weights})

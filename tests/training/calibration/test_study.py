@@ -61,6 +61,12 @@ def test_settings_that_are_already_right_are_kept():
     assert searched(windows, Fusion(), ["phone", "smoking"]) == Fusion()
 
 
+def test_footage_without_phones_never_lets_a_phone_alone_alert():
+    faint = {"phone_ear": 0.15}
+    fusion = searched(table(("a", "phone", faint), ("a", "", {})), Fusion(), ["phone"])
+    assert fusion.phone.object <= fusion.phone.threshold < 0.15
+
+
 def test_smoking_and_the_controls_threshold_are_fitted_too():
     faint = {"cigarette_coverage": 0.5, "cigarette_confidence": 0.3}
     windows = table(
