@@ -1,6 +1,10 @@
-# A ship's bridge: an officer who is drowsy or asleep, as well as falls.
+# A ship's bridge: an officer who is drowsy, asleep, distracted or away, as well as falls and fights.
 rules:
   fall:
     enabled: true
   person_down:
+    enabled: true
+  distraction:
+    enabled: true
+  unattended:
     enabled: true

@@ -1,0 +1,1 @@
+"""Faces: from the joints of a head to 70 points."""

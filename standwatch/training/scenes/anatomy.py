@@ -1,6 +1,7 @@
 """A bare body at rest, from the anny model, divided into the parts that COCO's joints can move."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from functools import cache
 
 import anny
@@ -8,6 +9,7 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from standwatch.risk.layouts import COCO17
+from standwatch.training.scenes.acting import CONTROLS
 from standwatch.training.scenes.mesh import unit
 
 # Every body is built this tall, so that clothes can be cut in metres. Posing scales it.
@@ -54,6 +56,15 @@ class Body:
     # (vertices, PARTS): how far each vertex follows each part.
     weights: np.ndarray
     joints: np.ndarray
+    # (CONTROLS, vertices, 3): how far each control moves each vertex.
+    expressions: np.ndarray
+
+    def showing(self, controls: Mapping[str, float]) -> "Body":
+        amounts = dict(controls)
+        # A lid that has followed the eye down has that much less way to go.
+        amounts["gaze_down"] *= 1 - amounts["lids"]
+        moved = np.tensordot([amounts[name] for name in CONTROLS], self.expressions, 1)
+        return replace(self, vertices=self.vertices + moved)
 
     def share(self, *parts: str) -> np.ndarray:
         """How far each vertex belongs to these parts. A limb with no side means both."""
@@ -67,7 +78,19 @@ class Body:
 @cache
 def _model() -> anny.Anny:
     # The default skinning would compile a kernel that we do not use.
-    return anny.Anny(skinning_method="lbs")
+    return anny.Anny(skinning_method="lbs", facial_actions="all")
+
+
+@cache
+def _expressions() -> np.ndarray:
+    """They are the same for every build."""
+
+    def vertices(blend: Mapping[str, float]) -> np.ndarray:
+        sides = ("Left", "Right")
+        actions = {name.replace("*", s): amount for name, amount in blend.items() for s in sides}
+        return _model()(facial_actions=actions or None)["rest_vertices"][0].numpy()
+
+    return np.stack([vertices(blend) for blend in CONTROLS.values()]) - vertices({})
 
 
 def body_of(build: Build) -> Body:
@@ -85,7 +108,8 @@ def body_of(build: Build) -> Body:
         weights[:, PARTS.index(_part_of(bone))] += weight
     floor = np.array([0, 0, vertices[:, 2].min()])
     scale = REST_HEIGHT / np.ptp(vertices[:, 2])
-    return Body((vertices - floor) * scale, model.faces.numpy(), weights, (joints - floor) * scale)
+    vertices, joints = (vertices - floor) * scale, (joints - floor) * scale
+    return Body(vertices, model.faces.numpy(), weights, joints, _expressions() * scale)
 
 
 def _part_of(bone: str) -> str:

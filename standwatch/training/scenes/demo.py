@@ -108,7 +108,7 @@ def faller() -> Actor:
 
 def indoor_scene() -> Scene:
     camera = Camera.looking_at((0, -4.5, 2.6), (0, 0.7, 0.82), 60, (1280, 720))
-    return Scene(workshop(), camera, (packer(), storeman(), faller()), SECONDS)
+    return Scene(workshop(), camera, (packer(), storeman(), faller()), SECONDS, raises=("fall",))
 
 
 if __name__ == "__main__":

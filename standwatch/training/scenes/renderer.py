@@ -6,6 +6,8 @@ import cv2
 import numpy as np
 from scipy import ndimage
 
+from standwatch.training.scenes.acting import CONTROLS
+from standwatch.training.scenes.anatomy import Body
 from standwatch.training.scenes.lighting import FloorShadows, dome, exposure, shaded
 from standwatch.training.scenes.mesh import Mesh, joined, unit
 from standwatch.training.scenes.posing import UP, posed
@@ -17,6 +19,7 @@ from standwatch.training.scenes.wardrobe import dressed
 SUPERSAMPLING = 2
 # Markings and mats up to this many metres thick take shadows as the floor does.
 FLOOR_THICKNESS = 0.02
+_EYEBALL = 0.75  # its openness
 
 
 class Renderer:
@@ -34,19 +37,17 @@ class Renderer:
         self._bodies = [body for body, _ in bodies]
         figures = [Mesh(body.vertices, body.faces, paint) for body, paint in bodies]
         self._people = joined(figures)
-        self._openness = np.concatenate([_openness(figure) for figure in figures])
+        self._openness = np.concatenate(list(map(openness_of, figures, self._bodies)))
 
     def picture(self, t: float) -> np.ndarray:
         """(height, width, 3) RGB bytes."""
-        poses = [actor.joints_at(t) for actor in self._scene.actors]
-        vertices = np.concatenate(list(map(posed, self._bodies, poses)))
-        people = replace(self._people, vertices=vertices)
+        vertices = [
+            posed(body.showing(actor.face.at(t)) if actor.face else body, actor.joints_at(t))
+            for body, actor in zip(self._bodies, self._scene.actors, strict=True)
+        ]
+        people = replace(self._people, vertices=np.concatenate(vertices))
         seen = rasterise(people, self._fine_camera, behind=self._room_depth)
-        surface = seen.blend(np.column_stack([people.normals(), self._openness]))
-        normals, openness = unit(surface[:, :3]), surface[:, 3]
-        key = np.clip(0.85 * (normals @ self._key) + 0.15, 0, 1) * openness
-        glow = (0.7 + 0.3 * normals[:, 2]) * openness**2
-        values = shaded(seen.colours(), key, glow)
+        values = lit_figures(seen, self._openness, self._key)
 
         picture = self._room * self._shadows.brightness(people)[..., None]
         y, x = np.divmod(seen.pixels, self._fine_camera.size[0])
@@ -78,6 +79,15 @@ class Renderer:
         self._room_depth = _spread(fine, fine.depth[:, None], fine_size, empty=np.inf).ravel()
 
 
+def lit_figures(seen: Fragments, of_vertices: np.ndarray, towards_key: np.ndarray) -> np.ndarray:
+    """Each fragment's values, given each vertex's openness."""
+    surface = seen.blend(np.column_stack([seen.mesh.normals(), of_vertices]))
+    normals, openness = unit(surface[:, :3]), surface[:, 3]
+    key = np.clip(0.85 * (normals @ towards_key) + 0.15, 0, 1) * openness
+    glow = (0.7 + 0.3 * normals[:, 2]) * openness**2
+    return shaded(seen.colours(), key, glow)
+
+
 def _spread(
     seen: Fragments, values: np.ndarray, size: tuple[int, int], empty: float = 0.0
 ) -> np.ndarray:
@@ -97,7 +107,10 @@ def _wear(points: np.ndarray) -> np.ndarray:
     return 1 + np.sum(layers, axis=0)
 
 
-def _openness(figure: Mesh) -> np.ndarray:
+def openness_of(figure: Mesh, body: Body) -> np.ndarray:
     """From 1 on open skin down to 0.5 in creases, such as eye sockets and under the chin."""
+    # With shut eyes, or the lids would keep the shade of the creases that they fold into.
+    shut = body.showing(dict.fromkeys(CONTROLS, 0.0) | {"lids": 1.0})
+    figure = replace(figure, vertices=shut.vertices)
     open_sky = exposure(figure, figure.vertices, figure.normals(), dome(20, UP, 180))
-    return 0.5 + 0.5 * np.minimum(4 * open_sky, 1)
+    return np.maximum(0.5 + 0.5 * np.minimum(4 * open_sky, 1), _EYEBALL * body.share("eyes"))

@@ -4,8 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from standwatch.risk.skeleton_file import Label
 from standwatch.training.camera import Camera
 from standwatch.training.motion.motion import RATE, Motion
+from standwatch.training.scenes.acting import FaceScript
 from standwatch.training.scenes.mesh import Mesh
 from standwatch.training.scenes.wardrobe import Look
 
@@ -14,6 +16,7 @@ from standwatch.training.scenes.wardrobe import Look
 class Actor:
     look: Look
     motion: Motion
+    face: FaceScript | None = None
 
     def joints_at(self, t: float) -> np.ndarray:
         """(17, 3). After its motion ends, the actor holds the last pose."""
@@ -31,3 +34,6 @@ class Scene:
     actors: tuple[Actor, ...]
     seconds: float
     towards_key_light: tuple[float, float, float] = (-0.45, -0.6, 1.0)
+    # What happens, beyond falls and what faces do. A label's `track` is an index into `actors`.
+    labels: tuple[Label, ...] = ()
+    raises: tuple[str, ...] = ()  # the kinds of alert that it must raise

@@ -1,13 +1,18 @@
 """Hair, a face and work clothes for a bare body. Sizes are metres on the resting body."""
 
 from dataclasses import dataclass, field, replace
+from typing import Literal
 
 import numpy as np
 from scipy import sparse
 from scipy.spatial import ConvexHull
 
+from standwatch.training.camera import Camera
+from standwatch.training.scenes import belongings
+from standwatch.training.scenes.acting import CONTROLS
 from standwatch.training.scenes.anatomy import PARTS, REST_HEIGHT, SIDES, Body, Build, body_of
 from standwatch.training.scenes.mesh import Colour, Mesh, ellipsoid, joined, linear, turned, unit
+from standwatch.training.scenes.raster import depth_map
 
 # Colours along each side of a face, which keeps hems crisp on a coarse mesh.
 PAINT_GRID = 5
@@ -27,6 +32,9 @@ class Look:
     hard_hat: Colour | None = None
     trousers: Colour = (52, 60, 78)
     shoes: Colour = (62, 44, 32)
+    iris: Colour = (45, 32, 26)
+    glasses: Literal["clear", "dark"] | None = None
+    phone_in: Literal["left", "right"] | None = None  # that hand
 
 
 def dressed(look: Look) -> tuple[Body, np.ndarray]:
@@ -34,11 +42,14 @@ def dressed(look: Look) -> tuple[Body, np.ndarray]:
     bare = body_of(look.build)
     cut = _cut(bare, look)
     figure = Mesh(_tailored(bare, cut, look), bare.faces, _paint(bare, cut, look))
-    whole = joined([figure, *_headwear(bare, look)])
-    on_head = np.zeros((len(whole.vertices) - len(bare.vertices), len(PARTS)))
-    on_head[:, PARTS.index("head")] = 1
-    weights = np.concatenate([bare.weights, on_head])
-    return Body(whole.vertices, whole.faces, weights, bare.joints), whole.paint
+    carried = [(mesh, "head") for mesh in _headwear(bare, look)]
+    if look.phone_in:
+        carried.append((belongings.phone(bare, look.phone_in), f"{look.phone_in}_hand"))
+    whole = joined([figure, *(mesh for mesh, _ in carried)])
+    parts = [PARTS.index(part) for mesh, part in carried for _ in mesh.vertices]
+    weights = np.concatenate([bare.weights, np.eye(len(PARTS))[parts]])
+    expressions = np.pad(bare.expressions, ((0, 0), (0, len(parts)), (0, 0)))
+    return Body(whole.vertices, whole.faces, weights, bare.joints, expressions), whole.paint
 
 
 def _all(*margins: np.ndarray) -> np.ndarray:
@@ -148,6 +159,9 @@ def _paint(body: Body, cut: dict[str, np.ndarray], look: Look) -> np.ndarray:
     paint = np.tile(linear(look.skin), (len(points), 1))
     head = sampled(body.share("head", "eyes")) > 0.3
     paint[head] = _face(body, points[head], sampled(body.share("eyes"))[head] > 0.5, look)
+    lashes = np.clip(sampled(_lashes(body)), 0, 1)[:, None]
+    paint += lashes * (linear((26, 20, 18)) - paint)
+    paint[sampled(_inside_mouth(body)) > 0.5] = linear((74, 28, 30))
 
     x, z = np.abs(points[:, 0]), points[:, 2]
     strands = 1 + 0.25 * np.sin(330 * x + 4 * np.sin(40 * points[:, 1]))
@@ -173,7 +187,7 @@ def _face(body: Body, points: np.ndarray, on_eyeball: np.ndarray, look: Look) ->
     skin, hair = linear(look.skin), linear(look.hair)
     paint = np.tile(skin, (len(points), 1))
 
-    def tint(distance: np.ndarray, colour: np.ndarray, strength: float = 1.0) -> None:
+    def tint(distance: np.ndarray, colour: np.ndarray, strength: float | np.ndarray = 1.0) -> None:
         """Colours the front of the head where the distance is under 1."""
         amount = strength * np.clip((1.2 - distance) / 0.4, 0, 1) * (back < 0.075)
         paint[:] += amount[:, None] * (colour - paint)
@@ -182,16 +196,40 @@ def _face(body: Body, points: np.ndarray, on_eyeball: np.ndarray, look: Look) ->
         tint(1 + (0.016 - 0.25 * x - below_nose) / 0.03, hair, 0.8)
     tint(np.hypot(x / 0.024, (below_nose - 0.039) / 0.008), skin * (0.72, 0.42, 0.46))
     tint(np.hypot(x / 0.025, (below_nose - 0.039) / 0.002), skin * 0.2)
-    tint(np.hypot(out / 0.017, (up - 0.001) / 0.008), skin * 0.35, 0.8)
+    tint(np.hypot(out / 0.015, (up + 0.004) / 0.005), skin * 0.6, 0.5 * (up < -0.003))
     tint(np.hypot((out - 0.003) / 0.024, (up - 0.019 + 9 * out**2) / 0.0045), hair)
     paint[on_eyeball] = linear((225, 220, 215))
-    paint[on_eyeball & (np.hypot(out, up) < 0.0065)] = linear((45, 32, 26))
+    paint[on_eyeball & (np.hypot(out, up + 0.002) < 0.006)] = linear(look.iris)
+    paint[on_eyeball & (np.hypot(out, up + 0.002) < 0.0025)] = linear((14, 12, 12))
     return paint
+
+
+def _lashes(body: Body) -> np.ndarray:
+    """1 along the rim of the upper lids, so that a shut eye is a dark line."""
+    out, back, up = _from_eye(body, body.vertices)
+    travel = np.linalg.norm(body.expressions[list(CONTROLS).index("lids")], axis=1)
+    above_rim = up + 22 * (out - 0.002) ** 2
+    on_lid = (travel > 0.001) & (back < 0.006) & (np.abs(out - 0.002) < 0.014)
+    return on_lid * np.clip((0.003 - np.abs(above_rim)) / 0.0012, 0, 1)
+
+
+def _inside_mouth(body: Body) -> np.ndarray:
+    """The vertices that closed lips hide."""
+    mouth = body.joint("nose") + np.array([0, 0.045, -0.039])
+    ahead = Camera.looking_at(mouth - (0, 1, 0), mouth, 8, (200, 200))
+    near = np.flatnonzero(
+        np.linalg.norm((body.vertices - mouth) / (0.04, 0.065, 0.035), axis=1) < 1
+    )
+    x, y, depth = ahead.project(body.vertices[near]).T
+    skin = depth_map(Mesh(body.vertices, body.faces, np.empty(0)), ahead)
+    inside = np.zeros(len(body.vertices))
+    inside[near] = depth > skin[y.astype(int), x.astype(int)] + 0.006
+    return inside
 
 
 def _headwear(body: Body, look: Look) -> list[Mesh]:
     eye = body.joint("left_eye") * (0, 1, 1)
-    worn = []
+    worn = [belongings.glasses(body, look.glasses == "dark")] if look.glasses else []
     if look.bun:
         worn.append(ellipsoid((0.046,) * 3, look.hair).placed(np.add(eye, (0, 0.17, 0.085))))
     if look.hard_hat:

@@ -1,0 +1,94 @@
+"""What one person's face shows now: FACE-ST-GCN, and their lids against their own open eyes."""
+
+from collections import deque
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from standwatch.engines.engine import LoadEngine
+from standwatch.engines.manifest import Manifest
+from standwatch.errors import UsageError
+from standwatch.risk.faces import CLASSES, EYES, FACES_PER_S, levelled, lid_gaps
+from standwatch.risk.layouts import FACE70
+from standwatch.risk.recogniser import Scores
+from standwatch.risk.windows import SEEN, moments, normalise, resample
+
+_FRESH_S = 0.45
+# Lid gaps, as shares of the eye's width. The first stands in until a person's own is known.
+_USUAL_GAP, _NARROWEST_OPEN, _WIDEST_BASELINE = 0.28, 0.15, 0.38
+# The iris model leaves shut lids apart by about this share of their open gap.
+_LEFT_WHEN_SHUT = 0.38
+_DOUBT = 0.3  # of closure, either side of the setting, within which the network has a say
+_SURELY_OPEN = 0.2  # a score for shut eyes
+_LEARNED_FROM, _LEARNED_OVER = 2 * FACES_PER_S, 300 * FACES_PER_S  # looks at open eyes
+
+
+class FaceRecogniser:
+    def __init__(self, model: Path, load: LoadEngine) -> None:
+        manifest = Manifest.read_beside(model)
+        window = manifest.window
+        if (
+            not window
+            or manifest.input_shape != (3, window.frames, len(FACE70.joints))
+            or not set(CLASSES) <= set(manifest.classes)
+        ):
+            raise UsageError(
+                f"{model} does not tell {', '.join(CLASSES)} from {FACE70.name} points; "
+                "train it with the recipe 'face'"
+            )
+        self.window, self._classes = window, manifest.classes
+        self._engine = load(model)
+
+    def __call__(self, windows: Sequence[np.ndarray]) -> list[Scores]:
+        rows = self._engine(normalise(np.stack(windows), FACE70))[0]
+        return [dict(zip(self._classes, row, strict=True)) for row in rows.tolist()]
+
+
+@dataclass(frozen=True, slots=True)
+class Signs:
+    shut: bool | None = None  # None where the eyes cannot be read
+    yawning: bool = False
+
+
+class FaceWatch:
+    def __init__(self, recognise: FaceRecogniser, lid_closure: float) -> None:
+        self._recognise, self._lid_closure = recognise, lid_closure
+        self._times: deque[float] = deque()
+        self._faces: deque[np.ndarray] = deque()
+        self._open_gaps: deque[float] = deque(maxlen=_LEARNED_OVER)
+
+    @property
+    def baseline(self) -> float:
+        """Above the median, so that a spell of reading does not lower it."""
+        if len(self._open_gaps) < _LEARNED_FROM:
+            return _USUAL_GAP
+        rank = len(self._open_gaps) * 7 // 10
+        return min(sorted(self._open_gaps)[rank], _WIDEST_BASELINE)
+
+    def see(self, t: float, points: np.ndarray) -> None:
+        self._times.append(t)
+        self._faces.append(levelled(points))
+        while t - self._times[0] > self._recognise.window.seconds + 1:
+            self._times.popleft()
+            self._faces.popleft()
+
+    def signs(self, t: float, walking: bool) -> Signs:
+        """Once a tick."""
+        if not self._times or t - self._times[-1] > _FRESH_S:
+            return Signs()
+        at = moments(self._recognise.window, self._times[-1])
+        window = resample(np.array(self._times), np.array(self._faces), at)
+        (scores,) = self._recognise([window])
+        yawning = scores["yawn"] + scores["both"] > 0.5
+        if self._faces[-1][EYES, 2].min() < SEEN:
+            return Signs(None, yawning)
+        looks_shut = scores["eyes_shut"] + scores["both"]
+        gap = float(lid_gaps(self._faces[-1]).mean())
+        closure = (1 - gap / self.baseline) / (1 - _LEFT_WHEN_SHUT)
+        measured_shut = np.clip(0.5 + (closure - self._lid_closure) / (2 * _DOUBT), 0, 1)
+        # Narrow eyes may look shut to the network, but nobody walks about asleep.
+        if (looks_shut < _SURELY_OPEN or walking) and gap >= _NARROWEST_OPEN and not yawning:
+            self._open_gaps.append(gap)
+        return Signs(bool(looks_shut + measured_shut > 1), yawning)
