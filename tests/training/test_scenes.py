@@ -5,12 +5,16 @@ import cv2
 import numpy as np
 import pytest
 
+from standwatch.risk.skeleton_file import Label
 from standwatch.training.camera import Camera
 from standwatch.training.motion.falls import fall_and_lie_still
+from standwatch.training.motion.motion import Act
 from standwatch.training.motion.script import Script
+from standwatch.training.scenes.acting import FaceScript
 from standwatch.training.scenes.anatomy import JOINT
+from standwatch.training.scenes.bridge import PHONE_CLIP, WATCH_CLIP, phone_scene, watch_scene
 from standwatch.training.scenes.demo import CLIP, SECONDS, indoor_scene
-from standwatch.training.scenes.filming import film
+from standwatch.training.scenes.filming import film, truth_of
 from standwatch.training.scenes.mesh import box, joined, linear
 from standwatch.training.scenes.raster import depth_map, rasterise
 from standwatch.training.scenes.renderer import Renderer
@@ -112,6 +116,28 @@ def test_a_film_comes_with_the_times_of_its_fall(scene, tmp_path):
     assert frames_in(tmp_path / "fall.mp4") == 7
     times = truth["fall_starts_s"], truth["lands_s"]
     assert times == pytest.approx(scene.actors[0].motion.fall, abs=0.01)
+
+
+def test_the_truth_holds_every_labelled_interval_in_order(scene):
+    face = FaceScript(np.random.default_rng(0), 3)
+    face.yawn(0.1, 2)
+    motion = replace(scene.actors[0].motion, fall=None, acts=(Act("phone_ear", 1.004, 3),))
+    actors = *scene.actors, Actor(Look(), motion, face)
+    labels = (Label(name="fog", start=0, end=1),)
+    truth = truth_of(replace(scene, actors=actors, labels=labels, raises=("fall",)))
+    assert truth["raises"] == ["fall"]
+    named = [(label["name"], label.get("track")) for label in truth["labels"]]
+    assert named[:2] == [("fog", None), ("yawn", 1)] and ("fall", 0) in named
+    assert {"name": "phone_ear", "start": 1.0, "end": 3, "track": 1} in truth["labels"]
+
+
+@pytest.mark.parametrize(
+    ("script", "clip", "most_bytes"),
+    [(watch_scene, WATCH_CLIP, 1_500_000), (phone_scene, PHONE_CLIP, 500_000)],
+)
+def test_a_bridge_clip_is_small_and_its_truth_is_its_scripts(script, clip, most_bytes):
+    assert json.loads(clip.with_suffix(".json").read_text()) == truth_of(script())
+    assert clip.stat().st_size < most_bytes
 
 
 def test_the_demo_clip_is_small_and_its_script_has_one_fall_when_the_truth_says():

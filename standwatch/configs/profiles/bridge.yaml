@@ -4,6 +4,10 @@ rules:
     enabled: true
   person_down:
     enabled: true
+  fight:
+    enabled: true
+  fatigue:
+    enabled: true
   distraction:
     enabled: true
   unattended:

@@ -16,11 +16,14 @@ from standwatch.risk.recogniser import Scores
 from standwatch.risk.windows import SEEN, moments, normalise, resample
 
 _FRESH_S = 0.45
+_STEADIED_OVER = 3  # frames, which also hides a blink
 # Lid gaps, as shares of the eye's width. The first stands in until a person's own is known.
-_USUAL_GAP, _NARROWEST_OPEN, _WIDEST_BASELINE = 0.28, 0.15, 0.38
+_USUAL_GAP, _WIDEST_BASELINE = 0.28, 0.38
+# Narrow eyes measure as some shut ones do, but nobody walks about asleep.
+_NARROWEST_OPEN, _NARROWEST_WALKING = 0.2, 0.14
 # The iris model leaves shut lids apart by about this share of their open gap.
 _LEFT_WHEN_SHUT = 0.38
-_DOUBT = 0.3  # of closure, either side of the setting, within which the network has a say
+_DOUBT = 0.2  # of closure, either side of the setting, within which the network has a say
 _SURELY_OPEN = 0.2  # a score for shut eyes
 _LEARNED_FROM, _LEARNED_OVER = 2 * FACES_PER_S, 300 * FACES_PER_S  # looks at open eyes
 
@@ -85,10 +88,11 @@ class FaceWatch:
         if self._faces[-1][EYES, 2].min() < SEEN:
             return Signs(None, yawning)
         looks_shut = scores["eyes_shut"] + scores["both"]
-        gap = float(lid_gaps(self._faces[-1]).mean())
+        recent = window[-_STEADIED_OVER:]
+        gap = float(np.median(lid_gaps(recent[recent[:, EYES[0], 2] > 0])))
         closure = (1 - gap / self.baseline) / (1 - _LEFT_WHEN_SHUT)
         measured_shut = np.clip(0.5 + (closure - self._lid_closure) / (2 * _DOUBT), 0, 1)
-        # Narrow eyes may look shut to the network, but nobody walks about asleep.
-        if (looks_shut < _SURELY_OPEN or walking) and gap >= _NARROWEST_OPEN and not yawning:
+        is_open = looks_shut < _SURELY_OPEN and gap >= _NARROWEST_OPEN
+        if is_open or (walking and gap >= _NARROWEST_WALKING):
             self._open_gaps.append(gap)
         return Signs(bool(looks_shut + measured_shut > 1), yawning)

@@ -18,6 +18,8 @@ _WRISTS = [9, 10]
 # In body heights: within a window for the head and shoulders, and for a hand; and between postures.
 _STIRRED, _REACHED, _SHIFTED = 0.04, 0.08, 0.08
 _SHIFTED_WITHIN_S = 8.0
+# Shoulders that go so far up or aside have changed posture, whatever the network makes of it.
+_RISEN, _GONE_ASIDE = 0.15, 0.4
 
 
 class PostureWatch:
@@ -43,6 +45,10 @@ class PostureWatch:
         while self._places and t - self._places[0][0] > _SHIFTED_WITHIN_S:
             self._places.popleft()
 
+        if self._has_got_up(t, height):
+            self.since = t
+            self._places.clear()
+
         name = next((name for name in POSTURES if scores[name] >= _SURE), None)
         if name is None or name == self.name:
             self._next = None
@@ -53,6 +59,14 @@ class PostureWatch:
             if self.name and self._shift() > _SHIFTED * height:
                 self.since = t
             self.name, self._next = name, None
+
+    def _has_got_up(self, t: float, height: float) -> bool:
+        before = [place for when, place in self._places if t - when > 2 * _SETTLED_S]
+        now = [place for when, place in self._places if t - when <= _SETTLED_S]
+        if not before or not now:
+            return False
+        aside, down = (np.array(now) - np.median(before, axis=0)).T / max(height, 1)
+        return bool(((-down > _RISEN) | (np.abs(aside) > _GONE_ASIDE)).all())
 
     def _shift(self) -> float:
         places = [place for _, place in self._places]

@@ -64,7 +64,8 @@ class Vigil:
         """`seconds` is the time that this look stands for."""
         posture = self._posture
         self.person, self.box, self.seen_at = reading.person, reading.box, at.t
-        posture.see(at.t, reading)
+        if not reading.unseen_s:  # what a vanishing body seems to do is no evidence
+            posture.see(at.t, reading)
         signs = self.face.signs(at.t, posture.name == "walk" and posture.moving)
         slumped = signs.shut is None and posture.slumped and not posture.moving
         self._remember(_Moment(at.t, seconds, signs.shut, slumped))
@@ -88,9 +89,8 @@ class Vigil:
             return self._raise_asleep(at)
         self._remember(_Moment(at.t, seconds, None, False))
         gone_s = sum(moment.seconds for moment in self._moments if moment.t > self.seen_at)
-        left = self._posture.name == "walk" or (
-            self._posture.moving and self._posture.name == "stand"
-        )
+        posture = self._posture
+        left = posture.name == "walk" or (posture.moving and posture.name in ("stand", None))
         if left and "drowsy" in self.alerts and gone_s >= self._settings.window_s / 2:
             self._signs.clear()
             return [self.alerts.pop("drowsy").cleared(at, "the person walked out of view")]

@@ -1,0 +1,1 @@
+"""The face recogniser's training data."""
