@@ -64,8 +64,8 @@ def test_rules_from_a_few_wrong_labels_still_decide_new_rows():
 
 
 def test_a_rare_class_still_needs_its_attribute():
-    values = np.linspace(0, 1, 1000)
-    table = DecisionTable({"a": values}, np.where(values > 0.99, "yes", "no"))
+    values = np.linspace(0, 1, 1000) ** 50  # one in a hundred is over 0.6
+    table = DecisionTable({"a": values}, np.where(values > 0.6, "yes", "no"))
     assert list(table.reducts()) == [("a",)]
 
 
