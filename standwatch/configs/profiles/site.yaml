@@ -2,6 +2,8 @@
 rules:
   fall:
     enabled: true
+  fight:
+    enabled: true
   person_down:
     enabled: true
   edge:
