@@ -12,8 +12,21 @@ from standwatch.training.motion.motion import Motion
 from standwatch.training.motion.script import Script
 
 _ASLEEP = ("nod_off", "loll_back", "loll_aside", "sleep_on_arms")
-_ON_THE_SPOT = ("steer", "work_console", "type", "study_chart", "hammer", "saw", "wipe", "hug")
-_ON_THE_SPOT += ("shake_hands", "vomit", "overhead_work", "chin_on_hand", "binoculars")
+_ON_THE_SPOT = (
+    "steer",
+    "work_console",
+    "type",
+    "study_chart",
+    "hammer",
+    "saw",
+    "wipe",
+    "hug",
+    "shake_hands",
+    "vomit",
+    "overhead_work",
+    "chin_on_hand",
+    "binoculars",
+)
 _ON_FOOT = ("carry", "hug", "touch_pocket", "throw", "drop", "saw", "overhead_work")
 _FLOOR_SEATS = ("cross_legged", "floor_sit", "long_sit")
 

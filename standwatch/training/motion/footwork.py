@@ -82,7 +82,7 @@ def limp(script: Script, seconds: float) -> None:
     with script.doing("limp"):
         roam(script, seconds, rng.uniform(0.4, 0.9), turn=20)
         knee = script.poses[first:, [INDEX[f"{side}_knee"]]]
-        heave = {"side": 9, "lean": 4, "bend": 8, "l_leg_out": 10}
+        heave = {"side": 9.0, "lean": 4, "bend": 8, "l_leg_out": 10}
         change = knee / 50 * rng.uniform(0.8, 1.5) * channels(heave, side == "r")
         script.vary(change - rng.uniform(0.65, 0.95) * knee * channels({f"{side}_knee": 1}))
 

@@ -44,9 +44,9 @@ def _rub(hands: Hands, places: tuple[str, ...], stroke: float, dwell: Range) -> 
     while hands.left > 0:
         place, each = hands.pick(*places), hands.between(0.14, 0.3)
         head = {"nod": hands.between(-8, 15), "tilt": hands.between(-10, 10)}
-        hands.go(hands.between(0.5, 0.9), place, **head)
+        hands.go(hands.between(0.5, 0.9), place, "free", **head)
         for _ in range(round(hands.between(*dwell) / each)):
-            hands.go(each, hands.place(place, stroke), **head)
+            hands.go(each, hands.place(place, stroke), "free", **head)
         hands.go(hands.between(0.5, 0.9), "free")
         hands.stay(hands.between(0.5, 2))
 

@@ -37,7 +37,7 @@ def action_recordings(
     truth = action_truth(motion, performed)
     spline = make_interp_spline(performed, motion.joints, k=1)
     for _ in range(views):
-        rate = rng.choice(_RATES, p=_RATE_SHARES)
+        rate = int(rng.choice(_RATES, p=_RATE_SHARES))
         times = np.arange(rng.random() / rate, performed[-1], 1 / rate)
         if len(times) < rate / 2 or not (view := _view(as_marked(spline(times), rng), times, rng)):
             continue
@@ -95,9 +95,9 @@ def _view(
 def _labels(
     truth: dict[str, Truth], frames: np.ndarray, times: np.ndarray, seen: np.ndarray, rate: int
 ) -> list[Label]:
-    visible = {}
+    visible: dict[str, np.ndarray] = {}
     for names, joints in _SHOWN_BY.items():
-        share = uniform_filter1d(seen[:, joints, 2].max(axis=1), int(rate))
+        share = uniform_filter1d(seen[:, joints, 2].max(axis=1), rate)
         visible |= dict.fromkeys(names.split(), share > 0.3)
     in_view = seen[..., 2].max(axis=1) > 0
     labels = []

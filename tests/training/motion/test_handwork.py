@@ -36,7 +36,7 @@ def test_a_call_keeps_either_hand_at_its_ear_in_any_stance(stance):
             script.phone_call(5)
         joints = during(script.motion("call"), "phone_ear")
         gaps = np.linalg.norm(joints[:, [9, 10]] - joints[:, [3, 4]], axis=-1).max(axis=0)
-        assert gaps.min() < 0.24
+        assert gaps.min() < 0.32  # from the wrist, a hand and a phone away
         hands.add(gaps.argmin())
     assert hands == {0, 1}
 
