@@ -29,7 +29,7 @@ def signs_of(times: np.ndarray, faces: np.ndarray) -> list[Signs]:
     for t, points in zip(times.tolist(), faces, strict=True):
         if points.any():
             watch.see(t, points)
-        signs.append(watch.signs(t, walking=False))
+        signs.append(watch.signs(t))
     return signs
 
 

@@ -23,6 +23,11 @@ def lid_gaps(points: np.ndarray) -> np.ndarray:
     return area / np.maximum(np.square(across).sum(axis=-1), 1e-9)
 
 
+def mouth_sizes(points: np.ndarray) -> np.ndarray:
+    """(..., 2): the mouth's width, and the gap between the lips."""
+    return np.linalg.norm(points[..., [54, 66], :2] - points[..., [48, 62], :2], axis=-1)
+
+
 def levelled(points: np.ndarray) -> np.ndarray:
     """(..., 70, 3) with the brows level, one unit across, and the top of the nose at the origin.
 

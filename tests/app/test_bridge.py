@@ -18,9 +18,9 @@ from tests.running import DEMO, events_in, ffmpeg, standwatch
 CLIP = DEMO.with_stem("bridge")
 
 
-def watched(tmp_path, *sources):
+def watched(tmp_path, *sources, fatigue="{}"):
     config, events = tmp_path / "site.yaml", tmp_path / "events.jsonl"
-    config.write_text("rules: {distraction: {detector: none}}")
+    config.write_text(f"rules: {{distraction: {{detector: none}}, fatigue: {fatigue}}}")
     pose = "yolo11n-pose" if catalogue.find(catalogue.YOLO11N_POSE) else "blazepose"
     options = "--profile", "bridge", "--config", config, "--pose", pose, "--events", events
     assert standwatch("run", *sources, *options, "--fps", 5).returncode == 0
@@ -38,10 +38,10 @@ def test_the_officer_yawns_nods_off_and_wakes(tmp_path):
     assert awake["t"] > latest["eyes_shut"]["end"]
 
 
-def test_a_real_face_with_a_hand_before_it_is_not_fatigue(data, tmp_path):
+def test_a_real_grin_with_narrow_eyes_is_not_fatigue(data, tmp_path):
     sign = data / "video" / "everyday" / "sign-eat.mkv"
     looped = ffmpeg("-stream_loop", -1, "-i", sign, "-t", 16, "-r", 5, tmp_path / "eat.mp4")
-    assert not watched(tmp_path, looped)
+    assert not watched(tmp_path, looped, fatigue="{window_s: 12}")
 
 
 def seated(activity, seed=9_300_000, position=(2.4, 1.5, 2.3)):

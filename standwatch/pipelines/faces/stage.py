@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from standwatch.engines.catalogue import MissingModelError
 from standwatch.engines.engine import LoadEngine
 from standwatch.engines.openvino_engine import OpenVinoEngine
 from standwatch.pipelines.faces.heads import face_region
@@ -60,5 +61,9 @@ class FaceStage:
 
 def face_stage(settings: FatigueSettings, load: LoadEngine) -> MakeStage:
     """The back end's own runtime, `load`, goes unused: see `FaceReader`."""
-    reader = FaceReader(settings.least_eye_pixels)
+    try:
+        reader = FaceReader(settings.least_eye_pixels)
+    except MissingModelError as error:
+        way = "'rules: {fatigue: {enabled: false}}' in a --config file"
+        raise MissingModelError(f"{error}; or go without it, with {way}") from error
     return lambda: FaceStage(reader)

@@ -18,6 +18,7 @@ _LAPSE_S = 0.5  # a sign that flickers off for no longer goes on
 _CLOSURE_COUNTS_AGAIN_S = 5.0
 _TIRED_FOR_S = 10.0  # after a sign
 _EYES_READ_FOR_S = 1.0
+_STILLNESS_TAKES_S = 2.5  # to be seen
 # Pose networks lose a body that lies on a desk. One that was dozing for so long is still there.
 _SETTLED_IN_S = 10.0
 
@@ -66,7 +67,8 @@ class Vigil:
         self.person, self.box, self.seen_at = reading.person, reading.box, at.t
         if not reading.unseen_s:  # what a vanishing body seems to do is no evidence
             posture.see(at.t, reading)
-        signs = self.face.signs(at.t, posture.name == "walk" and posture.moving)
+        may_move = posture.moving or at.t - self.began < _STILLNESS_TAKES_S
+        signs = self.face.signs(at.t, may_move, posture.moving and posture.name == "walk")
         slumped = signs.shut is None and posture.slumped and not posture.moving
         self._remember(_Moment(at.t, seconds, signs.shut, slumped))
         self._count_signs(at.t, seconds, signs)
@@ -77,6 +79,9 @@ class Vigil:
             self._awake_s = 0
         elif self._is_awake(signs):
             self._awake_s += seconds
+        if reading.is_in("rest"):  # where they may sleep
+            self._moments.clear()
+            self._signs.clear()
         events = self._clear(at) + self._raise_drowsy(at) + self._raise_asleep(at)
         reading.awake = signs.shut is False and "asleep" not in self.alerts
         return events

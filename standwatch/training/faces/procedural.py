@@ -49,10 +49,13 @@ class ProceduralFace:
                 points[pupil] + (points[eye] - points[pupil]) * size + shift * (side, 1, 1)
             )
         self._rest = points + rng.normal(0, 0.5, points.shape)
-        self._open = open_gap or rng.triangular(0.19, 0.29, 0.42)
-        self._shut = self._open * rng.uniform(0.1, 0.5)  # the iris model never quite shuts them
+        self._open = open_gap or rng.triangular(0.16, 0.27, 0.42)
+        self._shut = self._open * rng.uniform(0.1, 0.45)  # the iris model never quite shuts them
         self._follows_gaze = rng.uniform(0.1, 0.4)
-        self._squints = rng.uniform(0.05, 0.35)
+        self._squints = rng.uniform(0.05, 0.5)
+        # anny has no teeth, so only these faces grin.
+        self._grin, self._parted = _YAWNING * rng.uniform(0, 0.5), _YAWNING * rng.exponential(0.05)
+        self._grin[_JAW] *= 0.3
         self._gape = _YAWNING * rng.uniform(0.9, 1.6)
         self._gape[_JAW] *= rng.uniform(0.4, 1.15)
         self._jitter = rng.uniform(0.15, 0.7)
@@ -62,14 +65,14 @@ class ProceduralFace:
         now = {name: values[:, None] for name, values in controls.items()}
         points = np.tile(self._rest, (len(degrees), 1, 1))
         x, y = points[..., 0], points[..., 1]
-        y += now["jaw"] * self._gape
+        y += np.maximum(now["jaw"] * self._gape, now["smile"] * self._grin + self._parted)
         y[:, _BROWS] -= 5 * now["brows"]
         y[:, _MOUTH] -= now["smile"] * (2 + 6 * (x[:, _MOUTH] / 20) ** 2)
         x[:, _MOUTH] *= 1 + 0.3 * now["smile"] - 0.25 * now["pucker"] - 0.08 * now["jaw"]
         x[:, PUPILS] += 4 * now["gaze_left"]
 
         narrowed = (1 - self._follows_gaze * now["gaze_down"]) * (1 - self._squints * now["smile"])
-        wide = np.maximum(self._open * narrowed, min(self._shut + 0.06, self._open))
+        wide = np.maximum(self._open * narrowed, min(self._shut + 0.05, self._open))
         gap = wide + (self._shut - wide) * now["lids"]
         gap = gap + self._rng.normal(0, 0.045 * self._jitter, (len(gap), 2))
         lowered = (lid_gaps(points) - gap) * np.abs(x[:, LIDS[:, 3]] - x[:, LIDS[:, 0]])

@@ -17,8 +17,9 @@ from standwatch.risk.rules.camera_fault import CameraFaultSettings
 from standwatch.risk.rules.fatigue import Fatigue, FatigueSettings, explained
 from standwatch.risk.rules.fatigue_face import FaceRecogniser, FaceWatch
 from standwatch.risk.rules.fatigue_state import state_of
-from standwatch.risk.rules.rule import ACTIONS
+from standwatch.risk.rules.rule import ACTIONS, BODY
 from standwatch.risk.settings import BODY_MODEL
+from standwatch.risk.zones import Site
 from standwatch.training.faces.procedural import ProceduralFace
 from standwatch.training.scenes.acting import FaceScript
 
@@ -45,7 +46,7 @@ class Postures:
     window, people = Window(seconds=3, frames=15), 1
 
     def __call__(self, windows):
-        scores = dict.fromkeys(FatigueSettings.READS, 0.0) | {self.now: 0.9}
+        scores = dict.fromkeys((*FatigueSettings.READS, "lying"), 0.0) | {self.now: 0.9}
         return [scores | {"sit": 0.9} if self.now == "slumped" else scores for _ in windows]
 
 
@@ -54,7 +55,7 @@ def recogniser():
     return FaceRecogniser(FatigueSettings().model, OpenVinoEngine)
 
 
-def watch(*parts, fps=5, open_gap=0.3, gaps=False, **settings):
+def watch(*parts, fps=5, open_gap=0.3, gaps=False, site=None, **settings):
     """The fatigue events, and the state of whoever is in view at each whole second."""
     rng, ends = np.random.default_rng(7), np.cumsum([part.seconds for part in parts])
     script, times = FaceScript(rng, ends[-1]), np.arange(0, ends[-1], 1 / fps)
@@ -66,7 +67,9 @@ def watch(*parts, fps=5, open_gap=0.3, gaps=False, **settings):
     officer = ProceduralFace(np.random.default_rng(8), open_gap)
     faces = officer.points(script.over(times), np.zeros((len(times), 3)))
     postures, rule = Postures(), Fatigue(FatigueSettings(**settings), recogniser())
-    monitor = Monitor({ACTIONS: postures}, [lambda _: rule], CameraFaultSettings())
+    monitor = Monitor(
+        {ACTIONS: postures, BODY: postures}, [lambda _: rule], CameraFaultSettings(), site=site
+    )
     events, states = [], {}
     for t, points in zip(times.tolist(), faces, strict=True):
         part = parts[np.searchsorted(ends, t, "right")]
@@ -169,7 +172,7 @@ def test_a_baseline_is_learned_from_open_eyes_and_never_from_shut_ones(seed):
     unlearned, baselines = face.baseline, []
     for t, frame in zip(times, points, strict=True):
         face.see(t, frame)
-        face.signs(t, walking=False)
+        face.signs(t)
         baselines.append(face.baseline)
     assert set(baselines[:40]) == {unlearned}
     assert baselines[-1] == pytest.approx(0.35, abs=0.03)
@@ -251,6 +254,19 @@ def test_drowsy_ends_for_someone_who_walks_off_and_not_for_someone_lost(last, cl
     parts = Part(3, "shut_eyes"), Part(4, body=last, eyes=False), Part(9, body=None)
     events, _ = watch(*parts, drowsy_signs=1, **QUICK)
     assert told(events) == ["drowsy raised", *["drowsy cleared"] * cleared]
+
+
+def test_one_may_sleep_in_a_rest_zone():
+    everywhere = {"kind": "rest", "points": [[0, 0], [1, 0], [1, 1], [0, 1]]}
+    site = Site(cameras={"bridge": {"zones": {"berth": everywhere}}})
+    assert not watch(DOZES, site=site, **QUICK)[0]
+
+
+def test_a_laugh_that_narrows_the_eyes_is_neither_a_closure_nor_a_yawn():
+    parts = Part(20, "smile", reaching=True), Part(10, "talk")
+    events, states = watch(*parts, open_gap=0.18, **QUICK)
+    assert not events
+    assert set(states.values()) == {"S0"}
 
 
 def test_an_emergency_outranks_every_face():
