@@ -27,8 +27,8 @@ _Score = Annotated[float, Field(gt=0, le=1)]
 
 class Thresholds(Strict):
     stagger: _Score = 0.7
-    vomit: _Score = 0.9  # much bending over resembles it
-    clutch_chest: _Score = 0.8
+    vomit: _Score = 0.8
+    clutch_chest: _Score = 0.7
     clutch_head: _Score = 0.8
 
 
