@@ -29,7 +29,7 @@ class FatigueSettings(RuleSection):
     READS: ClassVar[tuple[str, ...]] = (*POSTURES, SLUMPED)
 
     model: Path = configs.SHIPPED / "models" / "face.onnx"
-    least_eye_pixels: PositiveFloat = 20  # between the pupils
+    least_eye_pixels: PositiveFloat = 24  # between the pupils
     lid_closure: Share = 0.7  # how far a lid is down when the eye counts as shut
     long_closure_s: PositiveFloat = 1.5
     yawn_s: PositiveFloat = 1.2

@@ -34,16 +34,16 @@ class _Moment(NamedTuple):
 class _Spell:
     """A stretch of shut eyes or of yawning."""
 
-    since: float = -math.inf
+    held_s: float = 0.0
     until: float = -math.inf
     counted: int = 0
 
     def extend(self, t: float, seconds: float) -> float:
-        """Gives its length."""
+        """Gives its length, less its lapses."""
         if t - seconds - self.until > _LAPSE_S:
-            self.since, self.counted = t - seconds, 0
-        self.until = t
-        return t - self.since + ROUNDING_S
+            self.held_s, self.counted = 0.0, 0
+        self.held_s, self.until = self.held_s + seconds, t
+        return self.held_s + ROUNDING_S
 
 
 class Vigil:

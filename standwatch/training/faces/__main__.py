@@ -7,12 +7,12 @@ import typer
 from rich.progress import track
 
 from standwatch.pipelines.faces.stage import FaceReader
-from standwatch.risk.rules.fatigue import FatigueSettings
 from standwatch.training.faces.measured import rendered_takes
 from standwatch.training.faces.takes import procedural_take
 
 # Whatever the other counts are, these stay the people who are never trained on.
 FIRST_TESTED, _FIRST_TRAINED = 1000, 2000
+_LEAST_EYE_PIXELS = 20  # under the default, which a user may lower
 
 
 def main(
@@ -24,7 +24,7 @@ def main(
     out.mkdir(parents=True, exist_ok=True)
     for seed in track(range(procedural), "Making faces"):
         procedural_take(seed).save(out / f"procedural-{seed:05}.npz")
-    reader = FaceReader(FatigueSettings().least_eye_pixels)
+    reader = FaceReader(_LEAST_EYE_PIXELS)
     people = [(FIRST_TESTED + index, "held-out") for index in range(tested)]
     people += [(_FIRST_TRAINED + index, "rendered") for index in range(rendered)]
     for person, source in track(people, "Rendering faces"):
