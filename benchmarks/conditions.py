@@ -12,9 +12,9 @@ FILTERS = {
 }
 
 
-def re_encoded(clip: Path, condition: str, folder: Path) -> Path:
+def re_encoded(clip: Path, filters: str, folder: Path) -> Path:
     copy = folder / f"{clip.stem}.mp4"
-    command = ["ffmpeg", "-v", "error", "-nostdin", "-i", clip, "-an", "-vf", FILTERS[condition]]
+    command = ["ffmpeg", "-v", "error", "-nostdin", "-i", clip, "-an", "-vf", filters]
     encoding = ["-fps_mode", "vfr", "-c:v", "libx264", "-preset", "ultrafast", "-crf", "20"]
     subprocess.run([*command, *encoding, "-pix_fmt", "yuv420p", copy], check=True)
     return copy

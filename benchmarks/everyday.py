@@ -4,14 +4,12 @@ Other options, such as --profile bridge, go to `run`.
 """
 
 import argparse
-import json
-import subprocess
-import sys
 import tempfile
 from collections import Counter
 from pathlib import Path
 
 import numpy as np
+from running import raised_alerts
 
 from standwatch.risk.skeleton_file import Recording
 from standwatch.training.motion.ordinary_life import LYING_DOWN, one_person, two_people
@@ -33,14 +31,6 @@ def scenes(folder: Path, hours: float, first_seed: int) -> list[Path]:
             people = two_people if seed % PAIR_EVERY == 0 else one_person
             room_recording(people(seed, SCENE_S), np.random.default_rng([seed, 7])).save(path)
     return list(paths.values())
-
-
-def raised_alerts(paths: list[Path], options: list[str]) -> list[dict]:
-    command = [sys.executable, "-m", "standwatch", "run", *paths, "--events", "-", *options]
-    run = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=False)
-    if run.returncode:  # it has said why
-        sys.exit(run.returncode)
-    return [e for e in map(json.loads, run.stdout.splitlines()) if e["state"] == "raised"]
 
 
 def is_about_lying_down(event: dict, recording: Recording) -> bool:
@@ -86,7 +76,8 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         paths = scenes(given.folder or Path(scratch), given.hours, given.first_seed)
         if not given.generate_only:
-            report(paths, raised_alerts(paths, options), given.list)
+            alerts = raised_alerts({path.stem: path for path in paths}, options)
+            report(paths, [event for own in alerts.values() for event in own], given.list)
 
 
 if __name__ == "__main__":

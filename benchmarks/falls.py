@@ -4,16 +4,13 @@ Other options, such as --pose blazepose, go to `run`.
 """
 
 import argparse
-import csv
-import json
-import subprocess
-import sys
 import tempfile
 from collections import Counter, defaultdict
 from pathlib import Path
 
 import wide_box
 from conditions import FILTERS, re_encoded
+from running import OVER_STAND_INS, STANDWATCH, raised_alerts, rows_of, seconds_of, skeletons_of
 
 from standwatch.training.event_scores import Incident, Video, score_events
 
@@ -22,26 +19,6 @@ HELD_OUT = ("le2i/lecture", "upfall/")
 DEVELOPMENT = ("gmdcsa24/", "le2i/home", "le2i/office2")
 FALL_TIMES = Path(__file__).with_name("fall_times.csv")  # model-labelled
 LATEST_S = 5.0  # after the landing
-
-
-def rows_of(table: Path) -> list[dict[str, str]]:
-    with table.open(encoding="utf-8") as file:
-        return list(csv.DictReader(file))
-
-
-def raised_alerts(clips: dict[str, Path], options: list[str]) -> dict[str, list[dict]]:
-    command = [sys.executable, "-m", "standwatch", "run", *clips.values(), "--events", "-"]
-    run = subprocess.run([*command, *options], stdout=subprocess.PIPE, text=True, check=True)
-    by_camera = defaultdict(list)
-    for event in map(json.loads, run.stdout.splitlines()):
-        if event["state"] == "raised":
-            by_camera[event["camera"]].append(event)
-    return {name: by_camera[clip.stem] for name, clip in clips.items()}
-
-
-def seconds_of(clip: Path) -> float:
-    ask = ["ffprobe", "-v", "error", "-show_entries", "format=duration", "-of", "csv=p=0"]
-    return float(subprocess.check_output([*ask, clip]))
 
 
 def print_scores(folder: Path, alert_times: dict[str, list[float]]) -> None:
@@ -73,10 +50,9 @@ def print_scores(folder: Path, alert_times: dict[str, list[float]]) -> None:
     print("False in development footage:", *(f"{name}@{t:.1f}" for name, t in scores.false_alerts))
 
 
-def score_ours(folder: Path, clips: dict[str, Path], quiet: list[str], options: list[str]) -> None:
-    alerts = raised_alerts(clips, options)
-    print_scores(folder, {n: [e["t"] for e in alerts[n] if e["kind"] == "fall"] for n in clips})
-    others = [e["kind"] for n in clips if n not in quiet for e in alerts[n] if e["kind"] != "fall"]
+def score_ours(folder: Path, alerts: dict[str, list[dict]], quiet: list[str]) -> None:
+    print_scores(folder, {n: [e["t"] for e in alerts[n] if e["kind"] == "fall"] for n in alerts})
+    others = [e["kind"] for n in alerts if n not in quiet for e in alerts[n] if e["kind"] != "fall"]
     print("Other alerts on the scored clips:", dict(Counter(others)))
     noise = [(name, event["kind"]) for name in quiet for event in alerts[name]]
     print(f"Alerts of any kind on the {len(quiet)} quiet clips: {len(noise)}", *noise)
@@ -96,18 +72,26 @@ def main() -> None:
     parser.add_argument("data", type=Path, help="the folder that STANDWATCH_DATA names")
     parser.add_argument("--condition", choices=FILTERS, help="re-encode the clips first")
     parser.add_argument("--wide-box", action="store_true", help="score the peer's rule instead")
+    parser.add_argument("--stand-ins", action="store_true", help="take DeepStream's path, on a CPU")
+    parser.add_argument("--only-falls", action="store_true", help="leave out the other clips")
+    parser.add_argument("--skeletons", type=Path, help="keep them here, and later only replay them")
     given, options = parser.parse_known_args()
     folder = given.data / "video"
     labels = {row["file"]: row["label"] for row in rows_of(folder / "labels.csv")}
     quiet = [name for name, label in labels.items() if label == "quiet"]
     clips = {n: folder / n for n in labels if n.startswith(DEVELOPMENT + HELD_OUT) or n in quiet}
+    if given.only_falls:
+        clips, quiet = {n: clip for n, clip in clips.items() if labels[n] == "fall"}, []
+    program = OVER_STAND_INS if given.stand_ins else STANDWATCH
     with tempfile.TemporaryDirectory() as copies:
-        if given.condition:
-            clips = {n: re_encoded(c, given.condition, Path(copies)) for n, c in clips.items()}
+        if given.condition and not (given.skeletons and given.skeletons.exists()):
+            filters = FILTERS[given.condition]
+            clips = {n: re_encoded(c, filters, Path(copies)) for n, c in clips.items()}
         if given.wide_box:
-            score_wide_box(folder, clips, quiet)
-        else:
-            score_ours(folder, clips, quiet, options)
+            return score_wide_box(folder, clips, quiet)
+        if given.skeletons:
+            clips = skeletons_of(clips, given.skeletons, options, program)
+        return score_ours(folder, raised_alerts(clips, options, program), quiet)
 
 
 if __name__ == "__main__":
