@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from standwatch.errors import StandwatchError
-from standwatch.risk.observations import Health, Observations, People
+from standwatch.risk.observations import Faces, Health, Objects, Observations, People
 from standwatch.risk.skeleton_file import Header, Label, Recording
 
 
@@ -34,3 +34,13 @@ def test_a_truncated_file_is_named(saved, kept):
     path.write_bytes(path.read_bytes()[:kept])
     with pytest.raises(StandwatchError, match=r"hall\.npz"):
         Recording.load(path)
+
+
+def test_what_else_was_seen_is_replayed_in_its_frame(tmp_path):
+    phone = Objects(np.array(["phone"]), np.ones((1, 4)), np.array([0.5]))
+    extras = [{}, {"objects": phone, "faces": Faces(np.array([3]), np.ones((1, 70, 3)))}, {}]
+    frames = [Observations("hall", t, 0, (4, 3), People.none(), **e) for t, e in enumerate(extras)]
+    Recording.of_observations(Header(size=(4, 3)), frames).save(tmp_path / "hall.npz")
+    again = list(Recording.load(tmp_path / "hall.npz").replay("hall"))
+    assert [seen.objects.labels.tolist() for seen in again] == [[], ["phone"], []]
+    assert [seen.faces.ids.tolist() for seen in again] == [[], [3], []]

@@ -62,8 +62,7 @@ def demo(
 
 
 def _raised_by(clip: Path) -> list[str]:
-    truth = json.loads(clip.with_suffix(".json").read_text())
-    return truth.get("raises", ["fall"] * ("lands_s" in truth))
+    return json.loads(clip.with_suffix(".json").read_text())["raises"]
 
 
 def _going_without(error: StandwatchError, flags: dict[str, Any]) -> dict[str, Any]:

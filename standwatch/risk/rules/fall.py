@@ -11,7 +11,9 @@ from standwatch.engines.manifest import Window
 from standwatch.risk.events import Evidence
 from standwatch.risk.kinematics import Descent, descent
 from standwatch.risk.recogniser import Reading
-from standwatch.risk.rules.rule import BODY, ROUNDING_S
+from standwatch.risk.rules.memory import IN_VIEW_S
+from standwatch.risk.rules.outline import Outline
+from standwatch.risk.rules.rule import BODY, ROUNDING_S, Tick
 
 BODY_CLASSES = ("fall", "lying", "on_floor", "upright")
 
@@ -20,6 +22,10 @@ _LAPSES_S = 0.9
 # multiplies the network's odds, within limits: a slow fall that it is sure of must still count,
 # and a garbled skeleton's leap must not.
 _SPEED_POWER, _LEAST_WEIGHT, _MOST_WEIGHT = 6, 1 / 12, 4
+# Joints may move this much faster than the box around them. Beyond that they are garbled.
+_OVER_BOX, _TIMES_BOX = 0.3, 1.3
+# A whole box that drops is hard to garble, and its blurred joints give the network little.
+_DROPPED_WEIGHT = 60
 
 
 class FallSettings(Strict):
@@ -43,11 +49,13 @@ class Suspicion:
     recent: deque[tuple[float, float, float]] = field(default_factory=deque)
     descent: Descent = field(default_factory=Descent)
     in_view: bool = True
+    dropped: bool = False
     reported: bool = False
 
     @property
     def score(self) -> float:
         weight = min(max(self.descent.speed**_SPEED_POWER, _LEAST_WEIGHT), _MOST_WEIGHT)
+        weight = _DROPPED_WEIGHT if self.dropped else weight
         return _weighed(fmean(fall for _, fall, _ in self.recent), weight)
 
     def is_a_fall(self, settings: FallSettings) -> bool:
@@ -69,11 +77,23 @@ class Suspicion:
 
 
 def suspect(
-    earlier: Suspicion | None, t: float, reading: Reading, settings: FallSettings, window: Window
+    earlier: Suspicion | None,
+    tick: Tick,
+    reading: Reading,
+    outline: Outline,
+    settings: FallSettings,
+    window: Window,
 ) -> Suspicion | None:
     """The suspicion after one more reading."""
-    scores = reading.scores[BODY]
-    high = settings.enabled and _weighed(scores["fall"], _MOST_WEIGHT) >= settings.score
+    t, scores, in_view = tick.at.t, reading.scores[BODY], reading.unseen_s < IN_VIEW_S
+    if not in_view and outline.ends_in_a_scrap():  # they walked behind something
+        return None
+    if in_view or tick.is_blind:
+        dropped = in_view and outline.has_just_dropped(t)
+    else:
+        dropped = outline.was_lost_dropping(t, tick.frames[-1].seen.size[1])
+    most = _DROPPED_WEIGHT if dropped else _MOST_WEIGHT
+    high = settings.enabled and _weighed(scores["fall"], most) >= settings.score
     if not high and (not earlier or t - earlier.high_at > _LAPSES_S):
         return None
     suspicion = earlier or Suspicion(t, t)
@@ -81,9 +101,10 @@ def suspect(
     suspicion.recent.append((t, scores["fall"], max(scores["on_floor"], scores["lying"])))
     while t - suspicion.recent[0][0] > settings.confirm_s + ROUNDING_S:
         suspicion.recent.popleft()
-    suspicion.in_view = reading.unseen_s < 0.5
+    suspicion.in_view, suspicion.dropped = in_view, dropped
     now, before = descent(reading.windows[BODY], window), suspicion.descent
-    suspicion.descent = Descent(max(now.distance, before.distance), max(now.speed, before.speed))
+    speed = min(now.speed, _OVER_BOX + _TIMES_BOX * outline.speed())
+    suspicion.descent = Descent(max(now.distance, before.distance), max(speed, before.speed))
     return suspicion
 
 

@@ -13,6 +13,8 @@ from standwatch.risk.events import Event, Evidence, Instant, Level
 from standwatch.risk.kinematics import resting_place
 from standwatch.risk.recogniser import Reading
 from standwatch.risk.rules.fall import FallSettings, Suspicion, suspect
+from standwatch.risk.rules.memory import IN_VIEW_S
+from standwatch.risk.rules.outline import Outline
 from standwatch.risk.rules.plunge import Plunge, Plunges
 from standwatch.risk.rules.rule import BODY, ROUNDING_S, Rule, Tick
 
@@ -40,6 +42,7 @@ class _Story:
     seen_at: float
     still_since: float
     alerts: dict[str, Event] = field(default_factory=dict)
+    outline: Outline = field(default_factory=Outline)
     suspicion: Suspicion | None = None
     place: np.ndarray | None = None
     lying_at: float = -np.inf
@@ -66,8 +69,11 @@ class Floor(Rule):
         at, readings, events = tick.at, self._followed(tick), []
         for reading in readings:
             story = self._story(at.t, reading, readings)
-            story.suspicion = suspect(story.suspicion, at.t, reading, self._fall, self._window)
-            if reading.unseen_s < 0.5:
+            story.outline.see(at.t, reading)
+            story.suspicion = suspect(
+                story.suspicion, tick, reading, story.outline, self._fall, self._window
+            )
+            if reading.unseen_s < IN_VIEW_S:
                 events += self._follow(at, story, reading, tick.is_blind)
             if (
                 story.suspicion
@@ -113,7 +119,7 @@ class Floor(Rule):
     def _story(self, t: float, reading: Reading, readings: Sequence[Reading]) -> _Story:
         """A newcomer who first appears where somebody lay lost is that person, found again."""
         if reading.person not in self._stories:
-            in_view = {each.person for each in readings if each.unseen_s < 0.5}
+            in_view = {each.person for each in readings if each.unseen_s < IN_VIEW_S}
             lost = {
                 person: same_place(story.box, reading.first_box)
                 for person, story in self._stories.items()
@@ -155,7 +161,9 @@ class Floor(Rule):
     def _raise_fall(
         self, at: Instant, story: _Story, suspicion: Suspicion, more: Evidence
     ) -> list[Event]:
-        if not suspicion.is_a_fall(self._fall):
+        # A body that has lain in one place for a whole window only flickers.
+        has_lain = suspicion.in_view and at.t - story.still_since >= self._window.seconds
+        if has_lain or not suspicion.is_a_fall(self._fall):
             return []
         suspicion.reported = True
         return self._open_fall(at, story, suspicion.score, {**suspicion.evidence(at.t), **more})

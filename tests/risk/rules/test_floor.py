@@ -5,10 +5,11 @@ import pytest
 
 from standwatch.engines.manifest import Window
 from standwatch.risk.events import Instant
+from standwatch.risk.observations import Observations, People
 from standwatch.risk.recogniser import Reading
 from standwatch.risk.rules.fall import BODY_CLASSES, FallSettings
 from standwatch.risk.rules.floor import Floor, PersonDownSettings
-from standwatch.risk.rules.rule import BODY, Tick
+from standwatch.risk.rules.rule import BODY, Shown, Tick
 
 WINDOW = Window(seconds=3, frames=24)
 HEIGHTS = [93] * 5 + [82] * 2 + [65] * 2 + [48] * 2 + [52] * 2 + [28] * 2 + [4] * 2
@@ -27,12 +28,13 @@ SCENES = {
 }
 
 
-def reading(scene, person=1, x=0.0):
+def reading(scene, person=1, x=0.0, box=None, unseen_s=0):
     scores, frames = SCENES[scene]
-    box = np.array([x - 100, -100, x + 10, 10])
+    top = -100 if scene in ("upright", "mistaken") else -30
+    box = np.array(box or [x - 100, top, x + 10, 10])
     window = np.array(frames) + np.array([x, 0, 0], np.float32)
     return Reading(
-        person, box, box, 0, {BODY: window}, {BODY: dict.fromkeys(BODY_CLASSES, 0) | scores}
+        person, box, box, unseen_s, {BODY: window}, {BODY: dict.fromkeys(BODY_CLASSES, 0) | scores}
     )
 
 
@@ -42,7 +44,8 @@ def play(*stretches, end=False, fall=None):
     for seconds, *readings in stretches:
         for _ in range(round(seconds * 5)):
             t = round(t + 0.2, 3)
-            events += rule.update(Tick(Instant("hall", t, t), readings))
+            frames = [Shown(Observations("hall", t, t, (500, 100), People.none()), [])]
+            events += rule.update(Tick(Instant("hall", t, t), readings, frames))
     return events + (rule.end(Instant("hall", t, t)) if end else [])
 
 
@@ -154,3 +157,35 @@ def test_the_end_of_a_recording_cuts_the_wait_short_and_says_so():
 def test_the_end_of_a_recording_lowers_no_threshold():
     assert play(UP, (0.4, reading("fell")), end=True, fall=FallSettings(score=0.99)) == []
     assert play(UP, (0.4, reading("mistaken")), end=True) == []
+
+
+TALL = [-20, -100, 20, 10]
+
+
+def lost(scene, box):
+    """Seen there for a moment, and then no more."""
+    return [(0.2, reading(scene, box=box, unseen_s=tick / 5)) for tick in range(10)]
+
+
+def test_joints_that_leap_inside_a_still_box_are_no_fall():
+    assert (
+        play((2, reading("upright", box=TALL)), (2, reading("crashed, half seen", box=TALL))) == []
+    )
+
+
+@pytest.mark.parametrize(
+    ("scene", "last_box", "expected"),
+    [
+        ("crashed, garbled", [-20, -45, 20, 30], [FALL]),  # the whole box dropped
+        ("crashed, garbled", [-20, -45, 20, 10], []),  # it only shrank, as behind a counter
+        ("crashed, garbled", [-25, -20, 25, 100], []),  # out under the camera
+        ("fell", [-20, -30, 40, 10], [FALL]),
+        ("fell", [5, -30, 20, 10], []),  # a scrap beside a wall
+    ],
+)
+def test_how_a_body_vanishes_tells_a_fall_from_a_walk_out_of_sight(scene, last_box, expected):
+    assert told(play((2, reading("upright", box=TALL)), *lost(scene, last_box))) == expected
+
+
+def test_a_body_that_lies_in_one_place_cannot_fall():
+    assert play((8, reading("lying")), (2, reading("fell"))) == []
