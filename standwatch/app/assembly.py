@@ -62,7 +62,7 @@ def _stages(rules: RuleSettings, load: LoadEngine, find: FindInViews | None) -> 
     if rules.fight.enabled:
         stages.append(lambda: Commotion(find))
     if rules.fatigue.enabled:
-        stages.append(face_stage(rules.fatigue, load))
+        stages.append(face_stage(rules.fatigue))
     if rules.distraction.enabled:
         stages.append(object_stage(rules.distraction, load))
     return stages

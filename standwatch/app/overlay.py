@@ -11,6 +11,7 @@ from standwatch.risk.layouts import COCO17
 from standwatch.risk.monitor import Assessment
 from standwatch.risk.observations import People
 from standwatch.risk.recogniser import Reading
+from standwatch.risk.rules.fatigue_state import FATIGUE, state_of
 from standwatch.risk.rules.rule import BODY
 from standwatch.risk.windows import SEEN
 from standwatch.risk.zones import Zone, ZoneKind
@@ -21,6 +22,7 @@ COLOURS: dict[str, Colour] = {
     "S1": (190, 140, 0),
     "S2": (225, 105, 0),
     "S3": (215, 30, 40),
+    "unknown": (120, 120, 130),
 }
 _ZONE_COLOURS: dict[ZoneKind, Colour] = {
     "edge": (200, 40, 150),
@@ -50,7 +52,7 @@ def captions(assessment: Assessment) -> list[Caption]:
     return [
         Caption(f"{person} {alert.kind.replace('_', ' ')}", COLOURS[alert.level])
         if (alert := alerts.get(person))
-        else Caption(f"{person} {_doing(assessment.readings.get(person))}".strip(), COLOURS["S0"])
+        else _unalerted(person, assessment.readings.get(person))
         for person in assessment.persons
     ]
 
@@ -81,6 +83,13 @@ def annotated(image: Image, people: People, assessment: Assessment) -> np.ndarra
     for banner in banners(assessment):
         top += _draw_caption(picture, banner, 0, top, 0.9 * unit, picture.shape[1])
     return picture
+
+
+def _unalerted(person: int, reading: Reading | None) -> Caption:
+    """Where fatigue is watched for, someone whose eyes cannot be read is not shown as well."""
+    state = state_of(person, reading, ()) if reading and FATIGUE in reading.scores else "S0"
+    words = str(person), _doing(reading), "" if state == "S0" else state
+    return Caption(" ".join(filter(None, words)), COLOURS[state])
 
 
 def _doing(reading: Reading | None) -> str:

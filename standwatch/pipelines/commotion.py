@@ -17,6 +17,7 @@ from standwatch.pipelines.views import CLOSE_UP_SIDE, turned_view
 from standwatch.risk.boxes import areas, containment, enclosing, grown, holds, intersections
 from standwatch.risk.observations import Commotions, Observations, People
 from standwatch.risk.rules.fight import MEASURED_EVERY_S
+from standwatch.risk.windows import slot_of
 
 # A trail turns back if its detour is this share of a body's size, and of its own length.
 _DETOUR_OF_BODY, _DETOUR_OF_TRAIL = 0.03, 0.2
@@ -43,7 +44,7 @@ class Commotion:
         self._trails.see(seen.t, image)
         self._recent = [each for each in self._recent if seen.t - each[0] < _REMEMBERED_S]
         self._recent.append((seen.t, seen.people))
-        slot, before = math.floor(seen.t / MEASURED_EVERY_S + 0.05), self._slot
+        slot, before = slot_of(seen.t, 1 / MEASURED_EVERY_S), self._slot
         self._slot = slot
         if slot == before:
             return seen

@@ -8,6 +8,7 @@ import cv2
 import numpy as np
 
 from standwatch.pipelines.images import Image, brightness
+from standwatch.risk.windows import slot_of
 
 _TRAIL_S = 0.38  # long enough for a blow to go out and come back
 _MOST_FPS = 15  # more frames would add the flow's noise to each trail's length
@@ -36,7 +37,7 @@ class Trails:
         self._scale = 1.0  # source pixels to one of the small picture
 
     def see(self, t: float, image: Image) -> None:
-        if (slot := int(t * _MOST_FPS + 0.05)) == self._slot:
+        if (slot := slot_of(t, _MOST_FPS)) == self._slot:
             return
         self._slot, steps = slot, self._steps
         height, width = image.shape[:2]
@@ -70,7 +71,7 @@ class Trails:
         points = [self.starts() / self._scale]
         for before, step in pairwise(self._steps):
             if step.flow is None:
-                flow = self._dis.calc(before.grey, step.grey, None)
+                flow = self._dis.calc(before.grey, step.grey, None)  # type: ignore[call-overload]
                 # What most of the picture does is the camera shaking.
                 step.flow = flow - np.median(flow[::12, ::12], axis=(0, 1))
             x, y = points[-1].round().astype(int).clip(0, np.subtract(step.grey.shape, 1)[::-1]).T

@@ -1,6 +1,5 @@
 """Observations from every camera become events."""
 
-import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 
@@ -14,6 +13,7 @@ from standwatch.risk.rules.action import ActionSettings
 from standwatch.risk.rules.camera_fault import CameraFault, CameraFaultSettings
 from standwatch.risk.rules.clip import ClipRecogniser, ClipWatch, Picture
 from standwatch.risk.rules.rule import MakeRule, Rule, Shown
+from standwatch.risk.windows import slot_of
 from standwatch.risk.zones import Site, View
 from standwatch.risk.zoning import zoned
 
@@ -118,7 +118,7 @@ class Monitor:
     def _note(self, seen: Observations) -> tuple[list[int], list[Reading] | None]:
         camera = self._camera(Instant(seen.camera, seen.t, seen.time))
         in_view = [person.id for person in camera.persons.see(seen.t, seen.people, seen.size[0])]
-        tick = math.floor(seen.t * _TICKS_PER_S + 0.05)
+        tick = slot_of(seen.t, _TICKS_PER_S)
         if tick == camera.tick:
             return in_view, None
         camera.tick = tick

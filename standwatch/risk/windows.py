@@ -3,6 +3,8 @@
 Skeletons are arrays of (..., joints, coordinates + 1); the last channel is the confidence.
 """
 
+import math
+
 import numpy as np
 
 from standwatch.engines.manifest import Window
@@ -13,6 +15,11 @@ SEEN = 0.3
 # A longer gap stays a gap: motion across it would be invented.
 _LONGEST_BRIDGED_S = 0.55
 _LONGEST_HELD_S = 0.11
+
+
+def slot_of(t: float, per_s: float) -> int:
+    """Which of so many slots a second a frame falls in. Its timestamp may be rounded down."""
+    return math.floor(t * per_s + 0.05)
 
 
 def moments(window: Window, end: float) -> np.ndarray:

@@ -1,12 +1,10 @@
 """Adds each person's face to what a camera sees."""
 
-import math
 from dataclasses import replace
 
 import numpy as np
 
 from standwatch.engines.catalogue import MissingModelError
-from standwatch.engines.engine import LoadEngine
 from standwatch.engines.openvino_engine import OpenVinoEngine
 from standwatch.pipelines.faces.heads import face_region
 from standwatch.pipelines.faces.landmarks import Landmarker
@@ -16,6 +14,7 @@ from standwatch.pipelines.runner import MakeStage
 from standwatch.risk.faces import EYES, FACES_PER_S
 from standwatch.risk.observations import Faces, Health, Observations
 from standwatch.risk.rules.fatigue import FatigueSettings
+from standwatch.risk.windows import slot_of
 
 # In a smaller crop, about 12 pixels between the eyes, not even a yawn can be told.
 _SMALLEST_CROP = 50
@@ -48,7 +47,7 @@ class FaceStage:
         self._reader, self._tick = reader, -1
 
     def __call__(self, seen: Observations, image: Image) -> Observations:
-        tick = math.floor(seen.t * FACES_PER_S + 0.05)
+        tick = slot_of(seen.t, FACES_PER_S)
         if tick == self._tick or seen.health is not Health.OK:
             return seen
         self._tick = tick
@@ -59,8 +58,7 @@ class FaceStage:
         return replace(seen, faces=Faces(seen.people.ids[[*found]], np.stack([*found.values()])))
 
 
-def face_stage(settings: FatigueSettings, load: LoadEngine) -> MakeStage:
-    """The back end's own runtime, `load`, goes unused: see `FaceReader`."""
+def face_stage(settings: FatigueSettings) -> MakeStage:
     try:
         reader = FaceReader(settings.least_eye_pixels)
     except MissingModelError as error:

@@ -11,11 +11,12 @@ import numpy as np
 from standwatch.engines.engine import LoadEngine
 from standwatch.engines.manifest import Manifest
 from standwatch.errors import UsageError
+from standwatch.risk.boxes import enclosing, grown
 from standwatch.risk.events import Event, Instant
 from standwatch.risk.recogniser import Reading, Scores
 from standwatch.risk.rules.action import Action, ActionSettings
 from standwatch.risk.rules.rule import Tick
-from standwatch.risk.windows import moments
+from standwatch.risk.windows import moments, slot_of
 
 # Given a box in shares of it, a side and whether to pad, it gives that part as (3, side, side).
 Picture = Callable[[np.ndarray, int, bool], np.ndarray]
@@ -28,9 +29,7 @@ _RUNS_PER_WINDOW = 4  # it costs a hundred times a skeleton network
 
 def around(boxes: np.ndarray, expansion: float) -> np.ndarray:
     """One crop serves all of a clip's frames, so that the network sees the person move."""
-    low, high = boxes[:, :2].min(axis=0), boxes[:, 2:].max(axis=0)
-    margin = (high - low) * (expansion - 1) / 2
-    return np.concatenate([low - margin, high + margin])
+    return grown(enclosing(boxes), (expansion - 1) / 2)
 
 
 class ClipRecogniser:
@@ -75,7 +74,7 @@ class ClipWatch:
             )
         window, scene = self._recognise.window, self._recognise.crop.region == "scene"
         step = window.seconds / window.frames
-        if self._kept and int(at.t / step + 0.05) == int(self._kept[-1].t / step + 0.05):
+        if self._kept and slot_of(at.t, 1 / step) == slot_of(self._kept[-1].t, 1 / step):
             return self._judge(at)
         self._kept.append(_Kept(at.t, picture, {_SCENE: _WHOLE} if scene else boxes))
         while at.t - self._kept[0].t > window.seconds + step:

@@ -52,10 +52,7 @@ def _kinds(windows: Windows, settings: DistractionSettings) -> list[Kind]:
             "give --labels, or name the folders as phone/PERSON/clip.mp4"
         )
     harmless = ~np.any([windows.truth[kind] for kind in kinds], axis=0)
-    for name, rows in {
-        **{k: windows.truth[k] for k in kinds},
-        "harmless footage": harmless,
-    }.items():
+    for name, rows in [*((k, windows.truth[k]) for k in kinds), ("harmless footage", harmless)]:
         if len(groups := set(windows.groups[rows].tolist())) < 2:
             where = f"only in the group '{groups.pop()}'" if groups else "nowhere"
             raise UsageError(

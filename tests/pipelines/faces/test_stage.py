@@ -80,7 +80,7 @@ def test_the_stage_looks_five_times_a_second_and_never_through_the_back_ends_run
     picture, joints = portrait(sitter)
     keypoints = np.stack([np.zeros_like(joints), joints])
     people = People(np.array([3, 8]), np.zeros((2, 4)), np.ones(2), keypoints)
-    stage = face_stage(FatigueSettings(), load=None)()
+    stage = face_stage(FatigueSettings())()
     frames = [Observations("bridge", n / 30, 0, picture.shape[:2], people) for n in range(31)]
     frames[-1] = replace(frames[-1], health=Health.FROZEN)
     found = [stage(frame, picture).faces.ids.tolist() for frame in frames]

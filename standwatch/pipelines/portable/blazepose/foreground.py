@@ -9,7 +9,7 @@ import numpy as np
 from standwatch.pipelines.images import Image, resized
 from standwatch.pipelines.portable.blazepose.landmarks import Body
 from standwatch.pipelines.portable.blazepose.region import Region
-from standwatch.risk.boxes import iou
+from standwatch.risk.boxes import enclosing, iou
 from standwatch.risk.layouts import COCO17
 
 _LONG_SIDE = 192
@@ -97,7 +97,7 @@ class Foreground:
         boxes = np.array([blob.box for label, blob in self._blobs.items() if label in under])
         if not len(boxes):
             return 0.0
-        around = np.concatenate([boxes[:, :2].min(axis=0), boxes[:, 2:].max(axis=0)])
+        around = enclosing(boxes)
         return math.sqrt((under > 0).mean() * iou(body.box[None], around[None])[0, 0])
 
     def _cells(self, box: np.ndarray) -> tuple[slice, slice]:

@@ -50,7 +50,7 @@ class Holding:
         shares = intersections(objects.boxes, people.boxes)
         shares = shares / np.maximum(areas(objects.boxes), 1e-9)[:, None]
         for label, box, score, inside in zip(*objects.columns, shares > _INSIDE, strict=True):
-            around = {frame.persons[row]: hands[row] for row in np.flatnonzero(inside)}
+            around = {frame.persons[row]: hands[row] for row in np.flatnonzero(inside).tolist()}
             reaches = {person: own.reach(centres(box)) for person, own in around.items() if own}
             spot = self._spot_at(t, box)
             if spot and spot.settled:
