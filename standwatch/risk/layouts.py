@@ -46,6 +46,7 @@ COCO17 = Layout(
 # fmt: on
 
 HEAD, SHOULDERS, HIPS, KNEES, ANKLES = [0, 1, 2, 3, 4], [5, 6], [11, 12], [13, 14], [15, 16]
+WRISTS = [9, 10]
 
 
 def _layout(name: str, joints: str, chains: str, centre: str, rulers: dict[str, float]) -> Layout:

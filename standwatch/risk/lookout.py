@@ -3,11 +3,10 @@
 import numpy as np
 
 from standwatch.risk.kinematics import stature
-from standwatch.risk.layouts import COCO17, SHOULDERS
+from standwatch.risk.layouts import SHOULDERS, WRISTS
 from standwatch.risk.recogniser import Reading
 from standwatch.risk.rules.rule import BODY
 
-_WRISTS = [COCO17.joints.index(f"{side}_wrist") for side in ("left", "right")]
 # In body heights: about 25 cm and 70 cm, which is more than a ship's roll moves a sleeper.
 _REACH, _STEPS = 0.15, 0.4
 _ON_FLOOR = 0.5
@@ -31,7 +30,7 @@ def _has_moved(window: np.ndarray) -> bool:
         return False
     joints = np.where(window[..., 2:] > 0, window[..., :2], np.nan) / height
     neck = joints[:, SHOULDERS].mean(axis=1)
-    hands = (joints[:, wrist] - neck for wrist in _WRISTS)
+    hands = (joints[:, wrist] - neck for wrist in WRISTS)
     return _shift(neck) >= _STEPS or any(_shift(hand) >= _REACH for hand in hands)
 
 

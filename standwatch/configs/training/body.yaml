@@ -1,4 +1,4 @@
-# The shipped body recogniser. docs/models.md has the commands that make its data and export it.
+# The shipped body recogniser. `scripts/rebuild-model body` makes its data and exports it.
 network:
   name: body-st-gcn
   size: compact

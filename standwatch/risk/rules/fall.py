@@ -18,6 +18,7 @@ from standwatch.risk.rules.rule import BODY, ROUNDING_S, Tick
 BODY_CLASSES = ("fall", "lying", "on_floor", "upright")
 
 _LAPSES_S = 0.9
+_SURE, _MOSTLY = 0.8, 0.4
 # Seats and beds are reached at under a body height a second, and most falls are faster. So speed
 # multiplies the network's odds, within limits: a slow fall that it is sure of must still count,
 # and a garbled skeleton's leap must not.
@@ -51,6 +52,9 @@ class Suspicion:
     in_view: bool = True
     dropped: bool = False
     reported: bool = False
+    # When it first passed for a fall and with what score, and each reading since: if it was down.
+    passed: tuple[float, float] | None = None
+    stayed_down: list[bool] = field(default_factory=list)
 
     @property
     def score(self) -> float:
@@ -58,10 +62,28 @@ class Suspicion:
         weight = _DROPPED_WEIGHT if self.dropped else weight
         return _weighed(fmean(fall for _, fall, _ in self.recent), weight)
 
-    def is_a_fall(self, settings: FallSettings) -> bool:
+    def verdict(self, t: float, settings: FallSettings, is_last: bool) -> float | None:
+        """The score, once it is a fall. Unless the network is sure, the body must stay down."""
+        if self.reported:
+            return None
+        if not self.passed and self._passes(settings):
+            self.passed, self.stayed_down = (t, self.score), []
+        if not self.passed:
+            return None
+        since, score = self.passed
+        is_sure = self.in_view and fmean(fall for _, fall, _ in self.recent) >= _SURE
+        if not (is_sure or is_last or t - since >= settings.confirm_s - ROUNDING_S):
+            return None
+        self.passed = None
+        return score if is_sure or fmean(self.stayed_down or [True]) >= _MOSTLY else None
+
+    def has_lapsed(self, t: float, settings: FallSettings) -> bool:
+        is_waiting = self.passed and t - self.passed[0] < 2 * settings.confirm_s
+        return t - self.high_at > _LAPSES_S and not is_waiting
+
+    def _passes(self, settings: FallSettings) -> bool:
         return (
-            not self.reported
-            and self.score >= settings.score
+            self.score >= settings.score
             and (not self.in_view or fmean(down for _, _, down in self.recent) >= 0.5)
             and self.descent.distance >= settings.least_descent
             and self.descent.speed >= settings.least_speed
@@ -94,11 +116,14 @@ def suspect(
         dropped = outline.was_lost_dropping(t, tick.frames[-1].seen.size[1])
     most = _DROPPED_WEIGHT if dropped else _MOST_WEIGHT
     high = settings.enabled and _weighed(scores["fall"], most) >= settings.score
-    if not high and (not earlier or t - earlier.high_at > _LAPSES_S):
+    if not high and (not earlier or earlier.has_lapsed(t, settings)):
         return None
     suspicion = earlier or Suspicion(t, t)
     suspicion.high_at = t if high else suspicion.high_at
-    suspicion.recent.append((t, scores["fall"], max(scores["on_floor"], scores["lying"])))
+    down = max(scores["on_floor"], scores["lying"])
+    suspicion.recent.append((t, scores["fall"], down))
+    if suspicion.passed and in_view:
+        suspicion.stayed_down.append(down >= 0.5 or outline.is_low())
     while t - suspicion.recent[0][0] > settings.confirm_s + ROUNDING_S:
         suspicion.recent.popleft()
     suspicion.in_view, suspicion.dropped = in_view, dropped

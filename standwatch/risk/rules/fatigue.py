@@ -14,11 +14,11 @@ from standwatch.risk.rules.fatigue_face import FaceRecogniser, FaceWatch
 from standwatch.risk.rules.fatigue_posture import POSTURES, SLUMPED
 from standwatch.risk.rules.fatigue_state import FATIGUE
 from standwatch.risk.rules.fatigue_vigil import Vigil
+from standwatch.risk.rules.memory import IN_VIEW_S
 from standwatch.risk.rules.rule import Kit, MakeRule, Rule, RuleSection, Tick
 
 Share = Annotated[float, Field(gt=0, lt=1)]
 
-_IN_VIEW_S = 0.5
 _LONGEST_LOOK_S = 1.0  # that one tick stands for
 _OVERLAP_S = 3.0  # for which a body's old and new tracks may both be seen
 _SAME_BODY_IOU = 0.55
@@ -68,7 +68,7 @@ class Fatigue(Rule):
         self._last_t = at.t
         if tick.is_blind:
             return []
-        in_view = {each.person: each for each in tick.readings if each.unseen_s < _IN_VIEW_S}
+        in_view = {each.person: each for each in tick.readings if each.unseen_s < IN_VIEW_S}
         self._meet(at.t, in_view)
         self._show_faces(tick)
         for person, vigil in list(self._vigils.items()):

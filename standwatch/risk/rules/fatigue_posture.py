@@ -5,7 +5,7 @@ from collections import deque
 import numpy as np
 
 from standwatch.risk.kinematics import stature
-from standwatch.risk.layouts import HEAD, SHOULDERS
+from standwatch.risk.layouts import HEAD, SHOULDERS, WRISTS
 from standwatch.risk.recogniser import Reading
 from standwatch.risk.rules.rule import ACTIONS
 
@@ -14,7 +14,6 @@ POSTURES = ("walk", "lie", "sit", "stand")
 SLUMPED = "slumped"
 
 _SURE, _SETTLED_S = 0.6, 2.0
-_WRISTS = [9, 10]
 # In body heights: within a window for the head and shoulders, and for a hand; and between postures.
 _STIRRED, _REACHED, _SHIFTED = 0.04, 0.08, 0.08
 _SHIFTED_WITHIN_S = 8.0
@@ -37,7 +36,7 @@ class PostureWatch:
         before, now = _medians(window[:third]), _medians(window[-third:])
         travel = np.nan_to_num(np.linalg.norm(now - before, axis=1)) / max(height, 1)
         self.moving = bool(
-            np.sort(travel[HEAD + SHOULDERS])[-2] > _STIRRED or travel[_WRISTS].max() > _REACHED
+            np.sort(travel[HEAD + SHOULDERS])[-2] > _STIRRED or travel[WRISTS].max() > _REACHED
         )
         self.slumped = scores[SLUMPED] >= (1 - _SURE if self.slumped else _SURE)
         if not np.isnan(now[SHOULDERS]).any():

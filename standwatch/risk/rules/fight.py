@@ -11,7 +11,7 @@ from pydantic import Field, PositiveFloat
 
 from standwatch.risk.boxes import containment, enclosing, grown, holds, iou, long_sides
 from standwatch.risk.events import Event, Evidence
-from standwatch.risk.layouts import ANKLES, COCO17
+from standwatch.risk.layouts import ANKLES, WRISTS
 from standwatch.risk.recogniser import Reading
 from standwatch.risk.rules.rule import ACTIONS, ROUNDING_S, Kit, MakeRule, Rule, RuleSection, Tick
 
@@ -20,8 +20,7 @@ _JUDGED_OVER_S = 1.4
 _SAME_PLACE = 0.3  # the share of the smaller box that lies in the other
 # Bodies that cannot be told apart must move this many times more. One person's fall does not.
 _WHEN_MERGED = 4
-_WRISTS = [COCO17.joints.index(f"{side}_wrist") for side in ("left", "right")]
-_STRIKES = {"punch": _WRISTS, "kick": ANKLES, "push": _WRISTS}
+_STRIKES = {"punch": WRISTS, "kick": ANKLES, "push": WRISTS}
 _STRIKES_WITHIN = 3  # the last such part of a window
 _LEAST_SIZE = 0.6  # of the other's, or one of them is far behind
 

@@ -145,7 +145,9 @@ class Floor(Rule):
             story.still_since = at.t
         if scores["lying"] >= _SURE:
             story.lying_at, story.lying_score = at.t, scores["lying"]
-        if scores["upright"] < _SURE or scores["on_floor"] > 1 - _SURE or story.suspicion or blind:
+        is_down = scores["upright"] < _SURE or scores["on_floor"] > 1 - _SURE
+        # A body that lies towards a high camera can look upright, but it is still low.
+        if is_down or story.suspicion or blind or (story.alerts and story.outline.is_low()):
             story.upright_since = None
             return []
         story.rose = True
@@ -163,10 +165,10 @@ class Floor(Rule):
     ) -> list[Event]:
         # A body that has lain in one place for a whole window only flickers.
         has_lain = suspicion.in_view and at.t - story.still_since >= self._window.seconds
-        if has_lain or not suspicion.is_a_fall(self._fall):
+        if has_lain or not (score := suspicion.verdict(at.t, self._fall, "cut_short" in more)):
             return []
         suspicion.reported = True
-        return self._open_fall(at, story, suspicion.score, {**suspicion.evidence(at.t), **more})
+        return self._open_fall(at, story, score, {**suspicion.evidence(at.t), **more})
 
     def _raise_plunge(self, at: Instant, plunge: Plunge, more: Evidence) -> list[Event]:
         if not (story := self._stories.get(plunge.person)):

@@ -6,10 +6,10 @@ from collections.abc import Callable, Iterator
 import numpy as np
 from scipy.ndimage import find_objects, gaussian_filter1d, label, maximum_filter1d
 
-from standwatch.risk.layouts import ANKLES, HIPS, SHOULDERS
+from standwatch.risk.layouts import ANKLES, HIPS, SHOULDERS, WRISTS
 from standwatch.training.motion.motion import RATE, Act
 
-_WRISTS, _EARS = [9, 10], [3, 4]
+_EARS = [3, 4]
 # A title that matches may hold this act anywhere.
 _TITLES = {
     "sit": r"stool|^sit down",
@@ -29,7 +29,7 @@ _TITLES = {
     "slumped": r"tired|sleeping",
 }
 # PRECOG's codes. A back fist and an elbow count as punches.
-_STRIKES = {"punch": ((1, 2, 7, 8), _WRISTS), "kick": ((3, 4, 5, 6), ANKLES)}
+_STRIKES = {"punch": ((1, 2, 7, 8), WRISTS), "kick": ((3, 4, 5, 6), ANKLES)}
 
 
 def titled_acts(title: str, joints: np.ndarray) -> tuple[Act, ...]:
@@ -87,7 +87,7 @@ def _airborne(joints: np.ndarray, strictness: float) -> np.ndarray:
 
 
 def _punching(joints: np.ndarray, strictness: float) -> np.ndarray:
-    arms = joints[:, _WRISTS] - joints[:, SHOULDERS]
+    arms = joints[:, WRISTS] - joints[:, SHOULDERS]
     reach = np.linalg.norm(arms[..., :2], axis=-1)
     thrust = np.gradient(reach, axis=0) * RATE
     return ((reach > 0.33) & (arms[..., 2] > -0.25) & (thrust > 1.1 * strictness)).any(axis=1)
@@ -99,7 +99,7 @@ def _kicking(joints: np.ndarray, strictness: float) -> np.ndarray:
 
 
 def _at_ear(joints: np.ndarray, strictness: float) -> np.ndarray:
-    gaps = np.linalg.norm(joints[:, _WRISTS, None] - joints[:, None, _EARS], axis=-1)
+    gaps = np.linalg.norm(joints[:, WRISTS, None] - joints[:, None, _EARS], axis=-1)
     return gaps.min(axis=(1, 2)) < 0.4 - 0.2 * strictness
 
 

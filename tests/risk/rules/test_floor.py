@@ -78,7 +78,7 @@ def test_a_high_score_without_a_descent_is_no_fall():
     ],
 )
 def test_the_gentler_the_descent_the_surer_the_network_must_be(scene, expected):
-    assert told(play(UP, (1.4, reading(scene)))) == expected
+    assert told(play(UP, (1.4, reading(scene)), DOWN)) == expected
 
 
 def test_a_flicker_is_no_fall():
@@ -164,7 +164,7 @@ TALL = [-20, -100, 20, 10]
 
 def lost(scene, box):
     """Seen there for a moment, and then no more."""
-    return [(0.2, reading(scene, box=box, unseen_s=tick / 5)) for tick in range(10)]
+    return [(0.2, reading(scene, box=box, unseen_s=tick / 5)) for tick in range(10)] + [(1,)]
 
 
 def test_joints_that_leap_inside_a_still_box_are_no_fall():
@@ -189,3 +189,9 @@ def test_how_a_body_vanishes_tells_a_fall_from_a_walk_out_of_sight(scene, last_b
 
 def test_a_body_that_lies_in_one_place_cannot_fall():
     assert play((8, reading("lying")), (2, reading("fell"))) == []
+
+
+def test_a_doubtful_fall_must_stay_down():
+    doubtful = (1.2, reading("crashed, half seen"))
+    assert play(UP, doubtful, UP) == []
+    assert told(play(UP, doubtful, DOWN)) == [FALL]
