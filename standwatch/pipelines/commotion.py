@@ -14,9 +14,17 @@ from standwatch.pipelines.images import Image
 from standwatch.pipelines.second_look import FindInViews
 from standwatch.pipelines.trails import Trails
 from standwatch.pipelines.views import CLOSE_UP_SIDE, turned_view
-from standwatch.risk.boxes import areas, containment, enclosing, grown, holds, intersections
+from standwatch.risk.boxes import (
+    areas,
+    containment,
+    enclosing,
+    grown,
+    holds,
+    intersections,
+    long_sides,
+)
 from standwatch.risk.observations import Commotions, Observations, People
-from standwatch.risk.rules.fight import MEASURED_EVERY_S
+from standwatch.risk.rules.fight import LEAST_PARTNER, MEASURED_EVERY_S
 from standwatch.risk.windows import slot_of
 
 # A trail turns back if its detour is this share of a body's size, and of its own length.
@@ -73,6 +81,9 @@ class Commotion:
         found = []
         for own in (group == index for index in range(count)):
             on = holds(boxes[own], ends).any(axis=0)
+            tracked = seen.people[intersections(seen.people.boxes, boxes[own]).any(axis=1)]
+            if not on.any() or _is_alone(tracked, ends[on]):  # whoever else is in the picture
+                continue
             size = _size(everyone[own], ends, lengths)
             if size and (turmoil := _turmoil(ends[on], detours[on], size, cell)):
                 box = enclosing(everyone.boxes[own])
@@ -84,11 +95,18 @@ class Commotion:
 
 
 def _is_alone(people: People, points: np.ndarray) -> bool:
+    near = _nearest(people)
     return bool(
-        len(people) == 1
-        and people.scores[0] >= _PLAIN
-        and holds(people.boxes, points).mean() >= _OWN_SHARE
+        len(near) == 1
+        and near.scores[0] >= _PLAIN
+        and holds(near.boxes, points).mean() >= _OWN_SHARE
     )
+
+
+def _nearest(people: People) -> People:
+    """Someone much smaller is far behind, however their boxes overlap."""
+    sizes = long_sides(people.boxes)
+    return people[sizes >= LEAST_PARTNER * sizes.max(initial=0)]
 
 
 def _size(people: People, ends: np.ndarray, lengths: np.ndarray) -> float:
@@ -106,5 +124,6 @@ def _turmoil(ends: np.ndarray, detours: np.ndarray, size: float, cell: float) ->
 
 def _bodies_astir(people: People, ends: np.ndarray, cell: float) -> int:
     astir = people[holds(people.boxes, ends).sum(axis=1) * cell > _ASTIR * areas(people.boxes)]
+    astir = _nearest(astir)
     boxes = astir.boxes[np.argsort(-astir.scores)]
     return int((~np.tril(containment(boxes, boxes) >= _SAME_BODY, -1).any(axis=1)).sum())

@@ -17,7 +17,7 @@ def pattern(width, height, seed):
     return cv2.resize(cells.astype(np.uint8), (width, height))
 
 
-def turmoil(places, fps=15, tracked=True, look=None, shake=lambda t: 0, repeat=1):
+def turmoil(places, fps=15, tracked=True, look=None, shake=lambda t: 0, repeat=1, others=()):
     """The median over two seconds. `places` gives each body's left side at a time."""
     stage, room, measured = Commotion(look), pattern(*SIZE, 0), []
     for frame in range(2 * fps):
@@ -25,7 +25,9 @@ def turmoil(places, fps=15, tracked=True, look=None, shake=lambda t: 0, repeat=1
         boxes = np.array([[x, 100, x + BODY[0], 100 + BODY[1]] for x in map(round, places(t))])
         for index, (left, top, right, bottom) in enumerate(boxes):
             picture[top:bottom, left:right] = pattern(*BODY, index + 1)
-        seen = Observations("hall", frame / fps, 0, SIZE, people(boxes[: len(boxes) * tracked]))
+        seen = Observations(
+            "hall", frame / fps, 0, SIZE, people([*boxes[: len(boxes) * tracked], *others])
+        )
         found = stage(seen, np.roll(picture, round(shake(t)), axis=1)).commotions
         if frame >= 0.6 * fps and frame % (fps // 5) == 0:
             measured.append(found.turmoil.max(initial=0))
@@ -34,7 +36,9 @@ def turmoil(places, fps=15, tracked=True, look=None, shake=lambda t: 0, repeat=1
 
 def people(boxes):
     count = len(boxes)
-    return People.untracked(np.float32(boxes), np.full(count, 0.9), np.zeros((count, 17, 3)))
+    return People.untracked(
+        np.float32(boxes).reshape(-1, 4), np.full(count, 0.9), np.zeros((count, 17, 3))
+    )
 
 
 def swing(t):
@@ -61,6 +65,8 @@ def test_a_shaking_camera_is_no_struggle():
 
 def test_someone_alone_may_move_as_they_like():
     assert turmoil(lambda t: (240 + swing(t),)) == 0
+    for onlooker in ([290, 110, 315, 170], [500, 100, 570, 270]):  # far behind, and aside
+        assert turmoil(lambda t: (240 + swing(t),), others=[onlooker]) == 0
 
 
 def test_movement_counts_only_where_a_close_up_finds_people():

@@ -22,7 +22,7 @@ _SAME_PLACE = 0.3  # the share of the smaller box that lies in the other
 _WHEN_MERGED = 4
 _STRIKES = {"punch": WRISTS, "kick": ANKLES, "push": WRISTS}
 _STRIKES_WITHIN = 3  # the last such part of a window
-_LEAST_SIZE = 0.6  # of the other's, or one of them is far behind
+LEAST_PARTNER = 0.5  # of the other's size, or one of them is far behind
 
 
 class FightSettings(RuleSection):
@@ -134,7 +134,7 @@ def _strikes(readings: Sequence[Reading], least: float) -> Iterator[tuple[np.nda
             sizes = long_sides(pair)
             if (
                 other is not own
-                and sizes.min() >= _LEAST_SIZE * sizes.max()
+                and sizes.min() >= LEAST_PARTNER * sizes.max()
                 and holds(grown(pair[1:], 0.1), points[points[:, 2] > 0, :2]).any()
             ):
                 yield enclosing(pair), score, name
