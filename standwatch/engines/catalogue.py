@@ -107,10 +107,6 @@ BLAZEPOSE_LANDMARKS = _mediapipe(
     "pose_landmark/pose_landmark_full.tflite",
     "e9a5c5cb17f736fafd4c2ec1da3b3d331d6edbe8a0d32395855aeb2cdfd64b9f",
 )
-FACE_DETECTOR = _mediapipe(
-    "face_detection/face_detection_short_range.tflite",
-    "bbff11cebd1eb27a1e004cae0b0e63ec8c551cbf34a4451148b4908b8db3eca8",
-)
 FACE_MESH = _mediapipe(
     "face_landmark/face_landmark.tflite",
     "1055cb9d4a9ca8b8c688902a3a5194311138ba256bcc94e336d8373a5f30c814",
@@ -133,7 +129,6 @@ CATALOGUE = (
     YOLO11N_POSE,
     BLAZEPOSE_DETECTOR,
     BLAZEPOSE_LANDMARKS,
-    FACE_DETECTOR,
     FACE_MESH,
     IRIS,
     YOLOX_NANO,

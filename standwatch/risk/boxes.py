@@ -1,6 +1,10 @@
 """Geometry of (left, top, right, bottom) boxes."""
 
+from collections.abc import Mapping
+
 import numpy as np
+
+_SAME_BODY_IOU = 0.55
 
 
 def areas(boxes: np.ndarray) -> np.ndarray:
@@ -49,9 +53,20 @@ def containment(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     return intersections(first, second) / np.maximum(smaller, 1e-9)
 
 
+def is_one_body(first: np.ndarray, second: np.ndarray) -> bool:
+    """Whether two boxes are the same person, detected twice."""
+    return bool(iou(first[None], second[None])[0, 0] > _SAME_BODY_IOU)
+
+
 def same_place(first: np.ndarray, second: np.ndarray) -> float:
     """Above 0, and up to 1, if two boxes could hold one body before and after it moved."""
     small, large = sorted(float(long_sides(box)) for box in (first, second))
     if small < 0.4 * large:
         return 0.0
     return max(1 - float(np.linalg.norm(centres(first) - centres(second))) / (0.7 * large + 1), 0)
+
+
+def likeliest(box: np.ndarray, candidates: Mapping[int, np.ndarray]) -> int | None:
+    """The key of the box that is most in the same place, if any is."""
+    nearness = {key: same_place(other, box) for key, other in candidates.items()}
+    return max(nearness, key=nearness.__getitem__) if any(nearness.values()) else None

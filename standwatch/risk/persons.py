@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from standwatch.engines.manifest import Window
-from standwatch.risk.boxes import same_place
+from standwatch.risk.boxes import likeliest
 from standwatch.risk.observations import People
 from standwatch.risk.windows import moments, resample
 
@@ -63,12 +63,12 @@ class Persons:
 
     def _meet(self, t: float, track: int, box: np.ndarray, in_view: list[int]) -> Person:
         missing = {
-            old: same_place(person.box, box)
+            old: person.box
             for old, person in self._by_track.items()
             if old not in in_view and t - person.seen_at <= _REJOINED_WITHIN_S
         }
-        if any(missing.values()):
-            person = self._by_track.pop(max(missing, key=missing.__getitem__))
+        if (found := likeliest(box, missing)) is not None:
+            person = self._by_track.pop(found)
         else:
             # The id may be that of a person whom another track has since taken over.
             taken = {known.id for known in self._by_track.values()}

@@ -7,7 +7,7 @@ from pydantic import Field, PositiveFloat, PositiveInt
 
 from standwatch import configs
 from standwatch.engines.catalogue import FACE_MESH, IRIS, Published
-from standwatch.risk.boxes import iou, same_place
+from standwatch.risk.boxes import is_one_body, likeliest
 from standwatch.risk.events import Event, Evidence
 from standwatch.risk.recogniser import Reading
 from standwatch.risk.rules.fatigue_face import FaceRecogniser, FaceWatch
@@ -21,7 +21,6 @@ Share = Annotated[float, Field(gt=0, lt=1)]
 
 _LONGEST_LOOK_S = 1.0  # that one tick stands for
 _OVERLAP_S = 3.0  # for which a body's old and new tracks may both be seen
-_SAME_BODY_IOU = 0.55
 
 
 class FatigueSettings(RuleSection):
@@ -96,14 +95,14 @@ class Fatigue(Rule):
                 self._vigils[person] = Vigil(self._settings, face, t, reading)
         for lost in self._vigils.keys() - in_view.keys():
             old = self._vigils[lost]
-            nearness = {
-                person: same_place(old.box, new.first_box)
+            newcomers = {
+                person: new.first_box
                 for person, new in self._vigils.items()
                 if person in in_view and not new.alerts
                 if new.began > max(old.began, old.seen_at - _OVERLAP_S)
             }
-            if any(nearness.values()):
-                self._vigils[max(nearness, key=nearness.__getitem__)] = self._vigils.pop(lost)
+            if (found := likeliest(old.box, newcomers)) is not None:
+                self._vigils[found] = self._vigils.pop(lost)
 
     def _show_faces(self, tick: Tick) -> None:
         for frame in tick.frames:
@@ -119,7 +118,7 @@ class Fatigue(Rule):
             other is not vigil
             and kind in other.alerts
             and other.seen_at >= vigil.seen_at - _OVERLAP_S
-            and iou(other.box[None], vigil.box[None])[0, 0] > _SAME_BODY_IOU
+            and is_one_body(other.box, vigil.box)
             for other in self._vigils.values()
         )
 

@@ -8,7 +8,7 @@ from pydantic import PositiveFloat
 
 from standwatch.configs.strict import Strict
 from standwatch.engines.manifest import Window
-from standwatch.risk.boxes import iou, long_sides, same_place
+from standwatch.risk.boxes import is_one_body, likeliest, long_sides
 from standwatch.risk.events import Event, Evidence, Instant, Level
 from standwatch.risk.kinematics import resting_place
 from standwatch.risk.recogniser import Reading
@@ -26,7 +26,7 @@ _MOVED = 0.25
 _LYING_LAPSES_S = 5.0
 _FORGOTTEN_S = 60.0
 _FALLS_IN_S = 2.0  # for so long, someone who enters an `ignore` zone may be falling into it
-_SAME_FALL_S, _SAME_BODY_IOU = 3.0, 0.55
+_SAME_FALL_S = 3.0
 
 
 class PersonDownSettings(Strict):
@@ -121,12 +121,12 @@ class Floor(Rule):
         if reading.person not in self._stories:
             in_view = {each.person for each in readings if each.unseen_s < IN_VIEW_S}
             lost = {
-                person: same_place(story.box, reading.first_box)
+                person: story.box
                 for person, story in self._stories.items()
                 if person not in in_view and (story.alerts or story.lying_at >= story.seen_at - 1)
             }
-            if any(lost.values()):
-                story = self._stories.pop(max(lost, key=lost.__getitem__))
+            if (found := likeliest(reading.first_box, lost)) is not None:
+                story = self._stories.pop(found)
             else:
                 story = _Story(reading.person, reading.box, t, t)
             self._stories[reading.person] = story
@@ -192,7 +192,7 @@ class Floor(Rule):
             other is not story
             and "fall" in other.alerts
             and t - other.alerts["fall"].t <= _SAME_FALL_S
-            and iou(other.box[None], story.box[None])[0, 0] > _SAME_BODY_IOU
+            and is_one_body(other.box, story.box)
             for other in self._stories.values()
         )
 

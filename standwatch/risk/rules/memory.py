@@ -6,7 +6,7 @@ from typing import Generic, TypeVar
 
 import numpy as np
 
-from standwatch.risk.boxes import same_place
+from standwatch.risk.boxes import likeliest
 from standwatch.risk.recogniser import Reading
 from standwatch.risk.rules.rule import Tick
 
@@ -64,11 +64,7 @@ class Memory(Generic[Note]):
                 del self._kept[person]
 
     def _meet(self, newcomer: Reading, in_view: dict[int, Reading], t: float) -> _Kept[Note]:
-        lost = {
-            person: same_place(kept.box, newcomer.first_box)
-            for person, kept in self._kept.items()
-            if person not in in_view
-        }
-        if any(lost.values()):
-            return self._kept.pop(max(lost, key=lost.__getitem__))
+        lost = {person: kept.box for person, kept in self._kept.items() if person not in in_view}
+        if (found := likeliest(newcomer.first_box, lost)) is not None:
+            return self._kept.pop(found)
         return _Kept(self._new(), newcomer.box, t)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from standwatch.risk.boxes import iou
+from standwatch.risk.boxes import is_one_body
 from standwatch.risk.events import Event, Evidence, Instant
 from standwatch.risk.rules.distraction.cues import WINDOW_S, CueReader, Cues, Subject, posture
 from standwatch.risk.rules.distraction.fusion import Fusion, Kind
@@ -14,7 +14,6 @@ _ENDED = 0.6  # of the threshold. A score between the two is in doubt
 _DRAIN = 3  # a pause undoes this many times its length, so that short uses do not add up
 _ESCALATED_AFTER_S = 2.0
 _SMOKE_LINGERS_S = 10.0  # a cigarette is often hidden between puffs
-_SAME_BODY_IOU = 0.55
 
 
 class Waits(NamedTuple):
@@ -92,7 +91,7 @@ class Distraction(Rule):
     def _is_reported(self, subject: Subject, kind: Kind) -> bool:
         """A body may be detected twice. The detection that outlasts the other keeps the alert."""
         for (other, its_kind), doing in self._doing.items():
-            if doing.alert and its_kind == kind and _is_one_body(subject, other):
+            if doing.alert and its_kind == kind and is_one_body(subject.box, other.box):
                 if other.unread_s > WINDOW_S:
                     self._doing[subject, kind].alert, doing.alert = doing.alert, None
                 return True
@@ -122,10 +121,6 @@ class Distraction(Rule):
             at, subject.person, kind, "S2" if at_controls else "S1", score, why
         )
         return doing.alert
-
-
-def _is_one_body(first: Subject, second: Subject) -> bool:
-    return bool(iou(first.box[None], second.box[None])[0, 0] > _SAME_BODY_IOU)
 
 
 def explained(kind: str, facts: Evidence) -> str:

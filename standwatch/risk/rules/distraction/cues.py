@@ -7,13 +7,14 @@ from typing import Generic, TypeVar, get_args
 
 import numpy as np
 
-from standwatch.risk.boxes import same_place
+from standwatch.risk.boxes import likeliest
 from standwatch.risk.kinematics import stature
 from standwatch.risk.observations import Health
 from standwatch.risk.recogniser import Reading
 from standwatch.risk.rules.distraction.hands import Hands
 from standwatch.risk.rules.distraction.holding import LOOK_S, Holding, Thing
 from standwatch.risk.rules.distraction.puffs import Puffs
+from standwatch.risk.rules.memory import IN_VIEW_S
 from standwatch.risk.rules.rule import ACTIONS, ROUNDING_S, Tick
 
 POSTURES = {"stand": "standing", "sit": "sitting", "walk": "walking", "lie": "lying"}
@@ -21,7 +22,6 @@ CLASSES = ("phone_ear", "phone_hand", "smoking", "controls", *POSTURES)
 WINDOW_S = 2.0
 LOST_S = 10.0  # for which someone's hands go unseen by a sound camera before they are forgotten
 _SURELY = 0.7
-_IN_VIEW_S = 0.5
 _SLIPPED_S = 1.1  # YOLO's whole pictures, which are sharper than its close-ups, are 1 s apart
 _LONGEST_STEP_S = 1.0  # a longer gap between frames is time in which nothing was seen
 
@@ -95,7 +95,7 @@ class CueReader:
         self.step_s, self._t = 0 if self._t is None else min(t - self._t, _LONGEST_STEP_S), t
         if tick.is_blind:
             return {}
-        in_view = {each.person: each for each in tick.readings if each.unseen_s < _IN_VIEW_S}
+        in_view = {each.person: each for each in tick.readings if each.unseen_s < IN_VIEW_S}
         for person, reading in in_view.items():
             self._follow(person, reading.box, in_view)
         self._note_things(tick)
@@ -115,9 +115,11 @@ class CueReader:
     def _follow(self, person: int, box: np.ndarray, in_view: Mapping[int, Reading]) -> None:
         """A newcomer who appears where somebody was lost is that person."""
         if person not in self.subjects:
-            lost = {p: same_place(s.box, box) for p, s in self.subjects.items() if p not in in_view}
-            found = any(lost.values()) and self.subjects.pop(max(lost, key=lost.__getitem__))
-            self.subjects[person] = found or Subject(person, box)
+            lost = {p: s.box for p, s in self.subjects.items() if p not in in_view}
+            found = likeliest(box, lost)
+            self.subjects[person] = (
+                Subject(person, box) if found is None else self.subjects.pop(found)
+            )
         self.subjects[person].person, self.subjects[person].box = person, box
 
     def _note_things(self, tick: Tick) -> None:

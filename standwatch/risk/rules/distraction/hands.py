@@ -6,10 +6,10 @@ from operator import mul
 import numpy as np
 
 from standwatch.risk.kinematics import stature
-from standwatch.risk.layouts import HEAD, SHOULDERS
+from standwatch.risk.layouts import HEAD, SHOULDERS, WRISTS
 from standwatch.risk.windows import SEEN
 
-_NOSE, _EARS, _ELBOWS, _WRISTS = [0], [3, 4], [7, 8], [9, 10]
+_NOSE, _EARS, _ELBOWS = [0], [3, 4], [7, 8]
 _GRIP = 0.45  # what a hand holds lies this many forearms beyond its wrist
 
 # Lengths are in body heights. A pair is where something is surely so, and where it surely is not.
@@ -48,12 +48,12 @@ class Hands:
         def visible(joints: list[int]) -> np.ndarray:
             return points[joints][seen[joints]]
 
-        forearms = ((points[_WRISTS] - points[_ELBOWS]) * seen[_ELBOWS, None])[seen[_WRISTS]]
+        forearms = ((points[WRISTS] - points[_ELBOWS]) * seen[_ELBOWS, None])[seen[WRISTS]]
         head = visible(HEAD)
         head = head.mean(axis=0, keepdims=True) if len(head) else head
         # A hidden ear is behind the head, or behind the hand.
         ears = visible(_EARS) if seen[_EARS].all() else np.concatenate([visible(_EARS), head])
-        wrists = visible(_WRISTS)
+        wrists = visible(WRISTS)
         return cls(height, wrists, forearms, head, ears, visible(_NOSE), visible(SHOULDERS))
 
     @property
