@@ -61,8 +61,10 @@ def test_nan_is_rejected_and_the_engine_goes_on(load, tmp_path):
 
 
 def test_a_worker_thread_can_own_an_engine(load, tmp_path):
+    model = root_and_square(tmp_path)
+
     def work():
-        with closing(load(root_and_square(tmp_path))) as engine:
+        with closing(load(model)) as engine:
             return engine(numbers(2))[1]
 
     with ThreadPoolExecutor(2) as workers:
