@@ -1,9 +1,7 @@
 """One run over some sources, from the first frame to closed outputs."""
 
-import signal
-import threading
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, closing, contextmanager
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack, closing
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -17,6 +15,7 @@ from standwatch.app.outputs.terminal import Terminal
 from standwatch.app.outputs.videos import Videos, video_paths
 from standwatch.app.outputs.wall import Wall
 from standwatch.app.readiness import check_ready
+from standwatch.app.signals import stop_signals
 from standwatch.errors import StandwatchError, UsageError
 from standwatch.pipelines.backend import Ended
 from standwatch.pipelines.runner import Analysed, assess
@@ -50,7 +49,7 @@ def watch(
         perception = stack.enter_context(closing(assemble(config, sources)))
         monitor = stack.enter_context(closing(perception.monitor(config)))
         monitor.expect({source.name: source.live for source in sources})
-        stop = stack.enter_context(_stop_signals())
+        stop = stack.enter_context(stop_signals())
         terminal = stack.enter_context(Terminal(sources, json_on_stdout=events == STDOUT))
         for note in notes:
             terminal.note(note, "yellow")
@@ -120,26 +119,3 @@ def _protect_inputs(
 def _identity(path: Path) -> tuple[int, int]:
     status = path.stat()
     return status.st_dev, status.st_ino
-
-
-@contextmanager
-def _stop_signals() -> Iterator[threading.Event]:
-    """The first signal asks for a clean stop. A second one is handled as it was before."""
-    stop = threading.Event()
-
-    def restore() -> None:
-        for number, handler in before.items():
-            signal.signal(number, handler)
-
-    def ask(*_: object) -> None:
-        stop.set()
-        restore()
-
-    numbers = [signal.SIGINT, signal.SIGTERM]
-    if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # as it is under nohup
-        numbers.append(signal.SIGHUP)
-    before = {number: signal.signal(number, ask) for number in numbers}
-    try:
-        yield stop
-    finally:
-        restore()
