@@ -1,12 +1,16 @@
 """The configuration: a profile, then the user's file, then the command line."""
 
+import socket
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from pydantic import Field, StringConstraints, field_validator
 
 from standwatch import configs
+from standwatch.app.dashboard.settings import DashboardSettings
+from standwatch.app.delivery.settings import MqttSettings, SirenSettings, WebhookSettings
 from standwatch.app.outputs.bnwas.settings import BnwasSettings
+from standwatch.app.store.settings import StoreSettings
 from standwatch.configs.strict import Strict, merged, read_yaml, suggest, validate
 from standwatch.engines.catalogue import YOLO11N_POSE, Published
 from standwatch.engines.manifest import Precision
@@ -55,6 +59,15 @@ class Config(Strict):
     rules: RuleSettings = RuleSettings()
     recognisers: list[RecogniserSettings] = Field(default_factory=list)
     bnwas: BnwasSettings = BnwasSettings()
+    privacy: bool = False  # show and store skeletons, and no pictures
+    store: StoreSettings = StoreSettings()
+    # The rest is for `serve`.
+    box: Text = Field(default_factory=socket.gethostname, max_length=100)
+    remind_s: float = Field(default=60, ge=1)  # until an S3 is acknowledged
+    dashboard: DashboardSettings = DashboardSettings()
+    mqtt: MqttSettings | None = None
+    webhooks: dict[Text, WebhookSettings] = Field(default_factory=dict)
+    siren: SirenSettings | None = None
 
     @field_validator("cameras", mode="before")
     @classmethod

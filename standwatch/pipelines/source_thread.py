@@ -20,6 +20,7 @@ log = logging.getLogger(__name__)
 _FIRST_FRAME_TIMEOUT_S = 30.0
 _LIVE_TIMEOUT_S = 10.0
 _RETRY_AFTER_S = 2.0
+_STUCK_AFTER_S = 60.0
 # Demuxers end a truncated file without a word. A sound track may outlast the pictures a little.
 _MAY_END_EARLY_S, _MAY_END_EARLY_SHARE = 1.0, 0.05
 
@@ -35,6 +36,13 @@ class SourceThread(threading.Thread, ABC, Generic[Item]):
         self._live = source.live
         self._opened = False
         self._duration = self._reached = 0.0
+        self._stirred = time.monotonic()
+        self._zero: float | None = None  # the monotonic time of a looped file's stamp 0
+
+    @property
+    def is_stuck(self) -> bool:
+        """Inside GStreamer, from where no thread can be called back."""
+        return self._live and time.monotonic() - self._stirred > _STUCK_AFTER_S
 
     def stop(self) -> None:
         self._stopping.set()
@@ -47,8 +55,12 @@ class SourceThread(threading.Thread, ABC, Generic[Item]):
                 log.warning("%s: %s; trying again until it answers", self._source.shown, failure)
                 self._inbox.open_silent(self._source.name)
                 self._opened = True
-            while self._live and self._opened and not self._stopping.wait(_RETRY_AFTER_S):
+            while self._live and self._opened:
+                at_once = self._source.looped and not failure
+                if self._stopping.wait(0 if at_once else _RETRY_AFTER_S):
+                    break
                 log.debug("%s: %s; reconnecting", self._source.shown, failure or "it ended")
+                self._zero = None
                 failure = self._play()
         except StandwatchError as error:
             failure = str(error)
@@ -65,6 +77,7 @@ class SourceThread(threading.Thread, ABC, Generic[Item]):
         """`_play`'s loop. `advance` waits a moment, and says whether a frame came."""
         patience, heard = _FIRST_FRAME_TIMEOUT_S, time.monotonic()
         while not self._stopping.is_set():
+            self._stirred = time.monotonic()
             if advance():
                 heard = time.monotonic()
                 if self._live:
@@ -94,6 +107,9 @@ class SourceThread(threading.Thread, ABC, Generic[Item]):
         stamp = stamp_of(buffer)
         lasts = 0 if buffer.duration == Gst.CLOCK_TIME_NONE else buffer.duration / Gst.SECOND
         self._reached = max(self._reached, stamp + lasts)
+        if self._source.looped:
+            self._zero = time.monotonic() - stamp if self._zero is None else self._zero
+            self._stopping.wait(self._zero + stamp - time.monotonic())
         return pacer.admits(stamp)
 
     def _shortfall(self) -> str | None:

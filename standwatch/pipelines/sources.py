@@ -44,10 +44,11 @@ class Source:
     path: Path | None = None
     # A camera of the site. After a power cut it may start later than we do.
     awaited: bool = False
+    looped: bool = False  # a file that stands in for a camera: at its own speed, over and over
 
     @property
     def live(self) -> bool:
-        return self.kind in (Kind.STREAM, Kind.DEVICE)
+        return self.looped or self.kind in (Kind.STREAM, Kind.DEVICE)
 
     def problem(self) -> str | None:
         """Why a local source cannot be opened, if that is plain before trying."""

@@ -39,6 +39,12 @@ class Event:
         name = uuid.uuid5(uuid.NAMESPACE_OID, ascii((at, track, kind))).hex
         return cls(name, "raised", at.camera, track, kind, level, at.t, at.time, score, why)
 
+    @classmethod
+    def from_json(cls, line: str) -> "Event":
+        fields = json.loads(line)
+        time = datetime.fromisoformat(fields["time"].replace("Z", "+00:00")).timestamp()
+        return cls(**{name: fields[name] for name in cls.__dataclass_fields__} | {"time": time})
+
     def cleared(self, at: Instant, reason: str) -> "Event":
         evidence: Evidence = {"reason": reason, "lasted_s": at.t - self.t}
         return replace(self, state="cleared", t=at.t, time=at.time, evidence=evidence)

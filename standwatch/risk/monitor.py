@@ -12,15 +12,17 @@ from standwatch.risk.recogniser import Reading, Recogniser, with_nearest
 from standwatch.risk.rules.action import ActionSettings
 from standwatch.risk.rules.camera_fault import CameraFault, CameraFaultSettings
 from standwatch.risk.rules.clip import ClipRecogniser, ClipWatch, Picture
-from standwatch.risk.rules.rule import MakeRule, Rule, Shown
+from standwatch.risk.rules.rule import MakeRule, Rule, Shown, Tick
 from standwatch.risk.windows import slot_of
-from standwatch.risk.zones import Site, View
+from standwatch.risk.zones import Site, View, Zone
 from standwatch.risk.zoning import zoned
 
 # Recognisers and rules run by the source's clock, so that its frame rate changes nothing.
 _TICKS_PER_S = 5
 # Someone who drops out of sight is judged for this long on what came before.
 _JUDGED_UNSEEN_S = 2.0
+# These stay open for someone who is lost from view, until this long after they are acknowledged.
+_OUTLAST_THEIR_PERSON, _RELEASED_AFTER_S = ("fall", "person_down", "asleep", "drowsy"), 5.0
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,6 +48,7 @@ class _Camera:
     tick: int = -1
     frames: list[Shown] = field(default_factory=list)  # since the last tick
     ignored: set[int] = field(default_factory=set)
+    answered: dict[str, float] = field(default_factory=dict)  # alerts, and their person's last `t`
 
 
 class Monitor:
@@ -97,6 +100,18 @@ class Monitor:
         events = [e for rule in ended.rules for e in rule.end(ended.latest)] if ended else []
         self._keep_open(events)
         return events
+
+    def rezone(self, camera: str, zones: Mapping[str, Zone]) -> None:
+        """From the next frame on. Open alerts and what is known of people are kept."""
+        self._site = self._site.with_zones(camera, zones)
+        for rule in self._camera(Instant(camera, 0, 0)).rules:
+            rule.rezone(self._site.view(camera))
+
+    def acknowledge(self, alert: str) -> None:
+        """From now on it also clears if its person stays out of sight."""
+        for camera in self._cameras.values():
+            if alert in camera.open and camera.open[alert].kind in _OUTLAST_THEIR_PERSON:
+                camera.answered[alert] = camera.latest.t
 
     def _camera(self, at: Instant) -> _Camera:
         if at.camera not in self._cameras:
@@ -151,6 +166,8 @@ class Monitor:
             camera.frames, camera.ignored = [], {reading.person for reading in tick.ignored}
             camera.readings = {reading.person: reading for reading in tick.readings}
             events += [event for rule in camera.rules for event in rule.update(tick)]
+            self._keep_open(events)
+            events += _release(camera, tick)
         for watch in camera.watches:
             if seen.health is Health.OK:
                 boxes = seen.people.boxes / np.tile(seen.size, 2)
@@ -160,6 +177,21 @@ class Monitor:
                 watch.blind()
         self._keep_open(events)
         return Assessment(in_view, camera.readings, events, tuple(camera.open.values()), view)
+
+
+def _release(camera: _Camera, tick: Tick) -> list[Event]:
+    """Clears the acknowledged alerts of people who have vanished."""
+    present, events = {reading.person for reading in (*tick.readings, *tick.ignored)}, []
+    for name, seen_at in list(camera.answered.items()):
+        if not (alert := camera.open.get(name)):
+            del camera.answered[name]
+        elif tick.is_blind or alert.track in present:
+            camera.answered[name] = tick.at.t
+        elif tick.at.t - seen_at >= _RELEASED_AFTER_S:
+            for rule in camera.rules:
+                rule.forget(alert)
+            events.append(alert.cleared(tick.at, "it was acknowledged, and the person is gone"))
+    return events
 
 
 def _window(recogniser: Recogniser, person: Person, everyone: list[Person], t: float) -> np.ndarray:

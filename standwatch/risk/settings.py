@@ -10,9 +10,8 @@ from pydantic import Field, field_validator
 from standwatch import configs
 from standwatch.configs.strict import Strict, suggest
 from standwatch.engines.engine import LoadEngine, closed_with
-from standwatch.engines.manifest import Manifest, Window
+from standwatch.engines.manifest import Manifest
 from standwatch.errors import UsageError
-from standwatch.risk.brink import Brink
 from standwatch.risk.monitor import Monitor
 from standwatch.risk.recogniser import Recogniser
 from standwatch.risk.rules.action import Action, ActionSettings
@@ -25,7 +24,6 @@ from standwatch.risk.rules.fall import BODY_CLASSES, FallSettings
 from standwatch.risk.rules.fatigue import FatigueSettings
 from standwatch.risk.rules.fight import FightSettings
 from standwatch.risk.rules.floor import Floor, PersonDownSettings
-from standwatch.risk.rules.plunge import Plunges
 from standwatch.risk.rules.rule import ACTIONS, BODY, Kit, MakeRule, RuleSection
 from standwatch.risk.rules.unattended import UnattendedSettings
 from standwatch.risk.zones import Site
@@ -107,20 +105,15 @@ def load_monitor(
         }
         clips = [(_checked(ClipRecogniser, s.model, s.alerts, load), s.alerts) for s in of_clips]
         watched: dict[str, bool] = {}
-        kit = Kit(recognisers, site, load, watched)
+        kit, window = Kit(recognisers, site, load, watched), recognisers[BODY].window
         makers: list[MakeRule] = [
-            lambda camera: _floor(rules, Brink(site.view(camera)), recognisers[BODY].window),
+            lambda camera: Floor(rules.fall, rules.person_down, window, site.view(camera)),
             *(section.prepare(kit) for section in rules.sections),
             *(_own_rule(ACTIONS, *alert) for alert in rules.other_actions.items()),
             *(_own_rule(name, *alert) for name, s in named.items() for alert in s.alerts.items()),
         ]
         close = engines.pop_all().close
         return Monitor(recognisers, makers, rules.camera_fault, clips, close, site, watched)
-
-
-def _floor(rules: RuleSettings, brink: Brink, window: Window) -> Floor:
-    plunges = Plunges(brink, window) if brink.is_marked and rules.fall.enabled else None
-    return Floor(rules.fall, rules.person_down, window, plunges)
 
 
 def _own_rule(recogniser: str, action: str, settings: ActionSettings) -> MakeRule:

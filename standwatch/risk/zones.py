@@ -1,7 +1,7 @@
 """Marked places in each camera's picture: the `site:` section of a configuration."""
 
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from functools import cached_property
 from itertools import combinations
 from typing import Annotated, Any, Literal, get_args
@@ -157,6 +157,10 @@ class Site(View):
 
     def view(self, camera: str) -> View:
         return self.cameras.get(camera, self)
+
+    def with_zones(self, camera: str, zones: Mapping[str, Zone]) -> "Site":
+        view = View(zones=dict(zones), floor=self.view(camera).floor)
+        return self.model_copy(update={"cameras": {**self.cameras, camera: view}})
 
     def space_of(self, camera: str) -> str | None:
         return next((name for name, cameras in self.spaces.items() if camera in cameras), None)

@@ -23,6 +23,7 @@ from standwatch.risk.rules.rule import (
     Tick,
 )
 from standwatch.risk.stance import under_gravity
+from standwatch.risk.zones import View
 
 
 @dataclass(frozen=True, slots=True)
@@ -116,6 +117,9 @@ class EdgeRisk(Rule):
                 events.append(worker.alert.cleared(tick.at, reason))
                 worker.alert = None
         return events
+
+    def rezone(self, view: View) -> None:
+        self._brink = Brink(view)
 
     def _since_unsafe(self, worker: _Worker) -> float:
         return self._sight.t - worker.unsafe_at + ROUNDING_S

@@ -87,6 +87,13 @@ class Fatigue(Rule):
                 reading.scores[FATIGUE] = self._vigils[reading.person].facts(at.t)
         return events
 
+    def forget(self, alert: Event) -> None:
+        for person, vigil in list(self._vigils.items()):
+            if alert in vigil.alerts.values():
+                del vigil.alerts[alert.kind]
+                if not vigil.alerts:
+                    del self._vigils[person]
+
     def _meet(self, t: float, in_view: dict[int, Reading]) -> None:
         """A newcomer who first appears where somebody was lost is that person, found again."""
         for person, reading in in_view.items():

@@ -9,6 +9,7 @@ from pydantic import PositiveFloat
 from standwatch.configs.strict import Strict
 from standwatch.engines.manifest import Window
 from standwatch.risk.boxes import is_one_body, likeliest, long_sides
+from standwatch.risk.brink import Brink
 from standwatch.risk.events import Event, Evidence, Instant, Level
 from standwatch.risk.kinematics import resting_place
 from standwatch.risk.recogniser import Reading
@@ -17,6 +18,7 @@ from standwatch.risk.rules.memory import IN_VIEW_S
 from standwatch.risk.rules.outline import Outline
 from standwatch.risk.rules.plunge import Plunge, Plunges
 from standwatch.risk.rules.rule import BODY, ROUNDING_S, Rule, Tick
+from standwatch.risk.zones import View
 
 _SURE = 0.6
 _RECOVERED_AFTER_S = 1.0
@@ -60,10 +62,23 @@ class Floor(Rule):
         fall: FallSettings,
         down: PersonDownSettings,
         window: Window,
-        plunges: Plunges | None = None,
+        view: View | None = None,
     ) -> None:
-        self._fall, self._down, self._window, self._plunges = fall, down, window, plunges
+        self._fall, self._down, self._window = fall, down, window
         self._stories: dict[int, _Story] = {}
+        self.rezone(view or View())
+
+    def rezone(self, view: View) -> None:
+        brink = Brink(view)
+        is_watched = brink.is_marked and self._fall.enabled
+        self._plunges = Plunges(brink, self._window) if is_watched else None
+
+    def forget(self, alert: Event) -> None:
+        for person, story in list(self._stories.items()):
+            if alert in story.alerts.values():
+                del story.alerts[alert.kind]
+                if not story.alerts:
+                    del self._stories[person]
 
     def update(self, tick: Tick) -> list[Event]:
         at, readings, events = tick.at, self._followed(tick), []

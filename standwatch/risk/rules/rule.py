@@ -11,7 +11,7 @@ from standwatch.engines.engine import LoadEngine
 from standwatch.risk.events import Event, Instant
 from standwatch.risk.observations import Health, Observations
 from standwatch.risk.recogniser import Reading, Recogniser
-from standwatch.risk.zones import Site
+from standwatch.risk.zones import Site, View
 
 # The shipped recognisers, by the names that readings use.
 BODY, ACTIONS = "body", "actions"
@@ -49,6 +49,14 @@ class Rule(Protocol):
     def end(self, at: Instant) -> list[Event]:
         """What was only waiting for more time when the recording ended."""
         return []
+
+    def rezone(self, view: View) -> None:
+        """The camera's zones have been drawn anew. Readings already follow them."""
+        return
+
+    def forget(self, alert: Event) -> None:
+        """A person has answered this alert, and whoever it was about is out of sight."""
+        return
 
 
 @dataclass(frozen=True)

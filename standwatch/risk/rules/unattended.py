@@ -11,6 +11,7 @@ from standwatch.errors import UsageError
 from standwatch.risk.events import Event, Evidence, Instant
 from standwatch.risk.rules.memory import IN_VIEW_S, Sight
 from standwatch.risk.rules.rule import ROUNDING_S, Kit, MakeRule, Rule, RuleSection, Tick
+from standwatch.risk.zones import View
 
 # A moment's false detection is nobody, but a faint officer is found only now and then.
 _PRESENT_FOR_S, _PRESENCE_LAPSES_S = 1.0, 10.0
@@ -151,6 +152,9 @@ class Unattended(Rule):
 
     def end(self, at: Instant) -> list[Event]:
         return self._space.end(at)
+
+    def rezone(self, view: View) -> None:
+        self._zone_drawn = self._space.zone_drawn = bool(view.of_kind("manned"))
 
     def _sees_someone(self, tick: Tick) -> bool:
         in_view = [reading for reading in tick.readings if reading.unseen_s < IN_VIEW_S]

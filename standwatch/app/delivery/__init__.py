@@ -1,0 +1,1 @@
+"""Gets messages to MQTT and webhooks, at least once."""

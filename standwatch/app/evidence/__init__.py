@@ -1,0 +1,1 @@
+"""The snapshot, clip and skeletons of each alert."""

@@ -1,0 +1,1 @@
+CREATE TABLE outbox (number INTEGER PRIMARY KEY, destination TEXT NOT NULL);
