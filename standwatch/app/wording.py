@@ -22,6 +22,12 @@ def printable(text: str) -> str:
     return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
 
 
+def inert(name: str) -> str:
+    """A spreadsheet runs a cell that begins like a formula, and some split cells at a semicolon."""
+    name = printable(name).replace(";", ",")
+    return f"'{name}" if name.lstrip(' "').startswith(("=", "+", "-", "@")) else name
+
+
 def clock(seconds: float) -> str:
     minutes, tenths = divmod(round(seconds * 10), 600)
     hours, minutes = divmod(minutes, 60)
@@ -41,6 +47,8 @@ def reason(event: Event) -> str:
         return f"'{facts['action']}' for {facts['for_s']:.1f} s"
     if event.kind in _EXPLAINED:
         return _EXPLAINED[event.kind](event.kind, facts)
+    if "detail" in facts:  # the service's own faults
+        return str(facts["detail"])
     if event.kind == "camera_fault":
         return f"the picture has been {facts['fault']} for {facts['for_s']:.0f} s"
     if event.kind == "fall":
