@@ -12,7 +12,7 @@ import typer
 from standwatch.app import commands
 from standwatch.errors import StandwatchError
 
-_LISTED_FIRST = ["run", "demo", "doctor"]
+_LISTED_FIRST = ["run", "serve", "demo", "doctor"]
 
 app = typer.Typer(
     add_completion=False,

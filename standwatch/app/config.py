@@ -10,6 +10,7 @@ from standwatch import configs
 from standwatch.app.dashboard.settings import DashboardSettings
 from standwatch.app.delivery.settings import MqttSettings, SirenSettings, WebhookSettings
 from standwatch.app.outputs.bnwas.settings import BnwasSettings
+from standwatch.app.service.arming_settings import ArmingSettings, ShipSpeedSettings
 from standwatch.app.store.settings import StoreSettings
 from standwatch.configs.strict import Strict, merged, read_yaml, suggest, validate
 from standwatch.engines.catalogue import YOLO11N_POSE, Published
@@ -64,10 +65,18 @@ class Config(Strict):
     # The rest is for `serve`.
     box: Text = Field(default_factory=socket.gethostname, max_length=100)
     remind_s: float = Field(default=60, ge=1)  # until an S3 is acknowledged
+    arming: dict[Text, ArmingSettings] = Field(default_factory=dict)
+    ship_speed: ShipSpeedSettings | None = None
     dashboard: DashboardSettings = DashboardSettings()
     mqtt: MqttSettings | None = None
     webhooks: dict[Text, WebhookSettings] = Field(default_factory=dict)
     siren: SirenSettings | None = None
+
+    @property
+    def kinds(self) -> list[str]:
+        """Of the alerts that cameras can raise."""
+        own = [alert.kind for each in self.recognisers for alert in each.alerts.values()]
+        return list(dict.fromkeys([*self.rules.kinds, *own]))
 
     @field_validator("cameras", mode="before")
     @classmethod

@@ -1,8 +1,9 @@
 """Whether a configuration can do its job with these cameras."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from standwatch.app.config import Config
+from standwatch.app.service.gauge import LEAST_FPS
 from standwatch.configs.strict import suggest
 from standwatch.errors import UsageError
 from standwatch.pipelines.sources import Source
@@ -17,6 +18,8 @@ def check_ready(config: Config, sources: Sequence[Source], serving: bool = False
     """
     site, names = config.site, [source.name for source in sources]
     site.check_cameras([*names, *config.cameras])
+    if serving:
+        _check_service(config, names)
     notes = []
     if idle := [name for name in site.cameras if name not in names]:
         notes.append(f"The zones of {_listed(idle)} are not used: no source has that name.")
@@ -29,6 +32,25 @@ def check_ready(config: Config, sources: Sequence[Source], serving: bool = False
     return notes + _check_bnwas(config, sources)
 
 
+def _check_service(config: Config, cameras: list[str]) -> None:
+    if config.fps < LEAST_FPS:
+        raise UsageError(f"fps: the rules need {LEAST_FPS} frames a second; raise it")
+    for name, group in config.arming.items():
+        _check_kinds(f"arming.{name}.kinds", group.kinds, config)
+        for camera in group.cameras:
+            if camera not in cameras:
+                hint = suggest(camera, cameras)
+                raise UsageError(f"arming.{name}.cameras: there is no '{camera}'; {hint}")
+        if group.above_knots and not config.ship_speed:
+            raise UsageError(f"arming.{name}.above_knots needs a `ship_speed` section")
+
+
+def _check_kinds(where: str, kinds: Iterable[str], config: Config) -> None:
+    for kind in kinds:
+        if kind not in config.kinds:
+            raise UsageError(f"{where}: nothing raises '{kind}'; {suggest(kind, config.kinds)}")
+
+
 def _check_bnwas(config: Config, sources: Sequence[Source]) -> list[str]:
     bnwas = config.bnwas
     if bnwas.reset and not config.rules.fatigue.enabled:
@@ -38,12 +60,7 @@ def _check_bnwas(config: Config, sources: Sequence[Source]) -> list[str]:
             "bnwas.reset needs the lookout's place; add a zone of kind `manned` under `site`"
         )
     if bnwas.alarm and "numbers" in bnwas.alarm.model_fields_set:
-        own = [alert.kind for each in config.recognisers for alert in each.alerts.values()]
-        for kind in bnwas.alarm.numbers:
-            if kind not in (kinds := [*config.rules.kinds, *own]):
-                raise UsageError(
-                    f"bnwas.alarm.numbers: nothing raises '{kind}'; {suggest(kind, kinds)}"
-                )
+        _check_kinds("bnwas.alarm.numbers", bnwas.alarm.numbers, config)
     if not (bnwas.reset or bnwas.alarm) or all(source.live for source in sources):
         return []
     if bnwas.recordings:

@@ -39,6 +39,11 @@ def headline(event: Event) -> str:
     return f"{event.kind.replace('_', ' ').upper()}{who}"
 
 
+def alert_line(event: Event) -> str:
+    what = event.level if event.state == "raised" else "cleared"
+    return f"{event.camera}  {what} {headline(event)}: {reason(event)}"
+
+
 def reason(event: Event) -> str:
     facts = event.evidence
     if event.state == "cleared":

@@ -25,6 +25,7 @@ class _Slot(Generic[Item]):
     timeline: Timeline = field(default_factory=Timeline)
     silent_at: float = float("inf")
     dropped: int = 0
+    behind: bool = False  # it has dropped a frame since it last had none waiting
     ended: Ended | None = None
 
 
@@ -56,7 +57,7 @@ class Inbox(Generic[Item]):
                 self._changed.wait_for(lambda: self._closed or len(slot.frames) < _WAITING_FRAMES)
             if len(slot.frames) >= _WAITING_FRAMES:
                 slot.frames.popleft()
-                slot.dropped += 1
+                slot.dropped, slot.behind = slot.dropped + 1, True
             clock = time.monotonic() if slot.live else None
             if clock is not None:
                 slot.silent_at = clock + _SILENT_AFTER_S
@@ -91,9 +92,12 @@ class Inbox(Generic[Item]):
                 if slot.opened:
                     taken.append(slot.opened)
                     slot.opened = None
-                taken += [slot.frames.popleft() for _ in range(min(share, len(slot.frames)))]
+                # Singly, so that overload thins a camera's frames evenly and not in gulps.
+                count = min(1 if slot.behind else share, len(slot.frames))
+                taken += [slot.frames.popleft() for _ in range(count)]
                 if slot.frames:
                     continue
+                slot.behind = False
                 if slot.ended:
                     taken.append(slot.ended)
                     del self._slots[camera]

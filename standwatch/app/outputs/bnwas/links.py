@@ -10,7 +10,7 @@ from typing import Protocol
 import serial
 
 from standwatch.app.outputs.bnwas.sentences import datagram
-from standwatch.app.outputs.bnwas.settings import Destination
+from standwatch.app.outputs.bnwas.settings import Destination, host_and_port
 
 _LONGEST_BACKLOG_S = 1.0
 _BITS_PER_BYTE = 10
@@ -62,8 +62,7 @@ class SerialLink:
 class UdpLink:
     def __init__(self, to: Destination) -> None:
         self.name, self._to = str(to.udp), to
-        host, _, port = self.name.rpartition(":")
-        self._address = host, int(port)
+        self._address = host_and_port(self.name)
         self._socket: socket.socket | None = None
         self._sent = 0
 

@@ -26,6 +26,14 @@ class _Alarm:
     due: float = math.inf  # monotonic
 
 
+def shows_lookout(frame: Analysed) -> bool:
+    known = frame.assessment
+    unfit = {alert.track for alert in known.open if alert.level != "S1"}
+    fit = (known.readings.get(person) for person in known.persons if person not in unfit)
+    can_see = frame.observations.health is Health.OK
+    return can_see and any(reading and is_keeping_watch(reading) for reading in fit)
+
+
 class Bnwas:
     """`complain` is told of each failure once, and the watch goes on."""
 
@@ -47,9 +55,24 @@ class Bnwas:
             self._live.discard(item.camera)  # a recording on a web server
         elif isinstance(item, Event) and self._counts(item.camera):
             self._note(item)
-        elif isinstance(item, Analysed) and self._counts(item.observations.camera):
-            self._reset(item)
+        elif isinstance(item, Analysed) and self._reset_links and shows_lookout(item):
+            self.reset(item.observations.camera, item.observations.time)
         self._send_alarms()
+
+    def reset(self, camera: str, seen_at: float) -> None:
+        """A lookout was keeping watch at that Unix time."""
+        reset = self._settings.reset
+        if not reset or time.monotonic() < self._reset_due or not self._counts(camera):
+            return
+        if camera in self._live and abs(time.time() - seen_at) > _FRESH_S:
+            return
+        self._reset_due = time.monotonic() + reset.every_s
+        for link in self._reset_links:  # one that fails is dropped, never sent later
+            self._attempt(link, eve(reset.talker, time.time(), reset.tag, reset.text))
+
+    @property
+    def failing(self) -> list[str]:
+        return [link.name for link in self._links.values() if link in self._failed]
 
     def close(self) -> None:
         for link in self._links.values():
@@ -57,19 +80,6 @@ class Bnwas:
 
     def _counts(self, camera: str) -> bool:
         return self._settings.recordings or camera in self._live
-
-    def _reset(self, frame: Analysed) -> None:
-        reset, seen, known = self._settings.reset, frame.observations, frame.assessment
-        if not reset or time.monotonic() < self._reset_due or seen.health is not Health.OK:
-            return
-        if seen.camera in self._live and abs(time.time() - seen.time) > _FRESH_S:
-            return
-        unfit = {alert.track for alert in known.open if alert.level != "S1"}
-        fit = (known.readings.get(person) for person in known.persons if person not in unfit)
-        if any(reading and is_keeping_watch(reading) for reading in fit):
-            self._reset_due = time.monotonic() + reset.every_s
-            for link in self._reset_links:  # one that fails is dropped, never sent later
-                self._attempt(link, eve(reset.talker, time.time(), reset.tag, reset.text))
 
     def _note(self, event: Event) -> None:
         if not (alarm := self._alarms.get(event.kind)):

@@ -1,10 +1,11 @@
 """The `bnwas:` section of a configuration."""
 
 import ipaddress
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Literal
 
-from pydantic import Field, field_validator, model_validator
+from pydantic import AfterValidator, Field, field_validator, model_validator
 
 from standwatch.app.outputs.bnwas.sentences import LONGEST, RESERVED, eve
 from standwatch.configs.strict import Strict
@@ -19,31 +20,34 @@ _ALARM_NUMBERS = {
 }
 
 
+def host_and_port(udp: str) -> tuple[str, int]:
+    host, _, port = udp.rpartition(":")
+    return host, int(port)
+
+
+def _is_an_address(udp: str) -> str:
+    with suppress(ValueError):
+        host, port = host_and_port(udp)
+        ipaddress.IPv4Address(host)  # looking a name up could hold up the video
+        if 0 < port < 65536:
+            return udp
+    raise ValueError("write an IPv4 address and a port, as 192.168.1.30:10110")
+
+
+UdpAddress = Annotated[str, AfterValidator(_is_an_address)]
+Baud = Annotated[int, Field(ge=300, le=921_600)]
+
+
 class Destination(Strict):
     """A serial port, a UDP address, or both."""
 
     serial: Path | None = None
-    baud: int = Field(default=4800, ge=300, le=921_600)
-    udp: str | None = None  # address:port
+    baud: Baud = 4800
+    udp: UdpAddress | None = None
     udp_format: Literal["nmea", "iec61162-450"] = "nmea"
     interface: ipaddress.IPv4Address | None = None  # ours, on the network that multicast should use
     talker: str = Field(default="II", pattern=r"^[A-OQ-Z][A-Z0-9]$")  # P is for makers' own
     instance: int = Field(default=1, ge=1, le=9999)  # with the talker, our name on that network
-
-    @field_validator("udp")
-    @classmethod
-    def _is_an_address(cls, udp: str | None) -> str | None:
-        if udp is not None:
-            host, _, port = udp.rpartition(":")
-            try:
-                ipaddress.IPv4Address(host)  # looking a name up could hold up the video
-                if not 0 < int(port) < 65536:
-                    raise ValueError
-            except ValueError:
-                raise ValueError(
-                    "write an IPv4 address and a port, as 192.168.1.30:10110"
-                ) from None
-        return udp
 
     @model_validator(mode="after")
     def _leads_somewhere(self) -> "Destination":
