@@ -1,13 +1,22 @@
 """`standwatch demo`."""
 
+import functools
 import json
+import os
+import tempfile
+import threading
+import webbrowser
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from standwatch import configs
 from standwatch.errors import StandwatchError, UsageError
+
+if TYPE_CHECKING:
+    from standwatch.app.config import Config
+    from standwatch.pipelines.sources import Source
 
 _CLIPS = configs.SHIPPED / "demo"
 
@@ -23,6 +32,10 @@ def demo(
     pose: Annotated[
         str | None, typer.Option(help="By default YOLO, or BlazePose if that cannot be had.")
     ] = None,
+    serve: Annotated[
+        bool, typer.Option("--serve", help="Play the clips as cameras, on the dashboard.")
+    ] = False,
+    port: Annotated[int, typer.Option(min=0, max=65535, help="The dashboard's.")] = 8080,
 ) -> None:
     """Watch a profile's embedded clips, as a test of this machine."""
     from standwatch.app.config import load_config
@@ -32,7 +45,7 @@ def demo(
     from standwatch.pipelines.sources import resolve
 
     marked = _CLIPS / f"{profile}.yaml"
-    flags: dict[str, Any] = {"pose": {"model": pose}}
+    flags: dict[str, Any] = {"pose": {"model": pose}, "dashboard": {"listen": f"127.0.0.1:{port}"}}
     config = load_config(marked if marked.is_file() else None, profile, flags)
     clips = sorted(_CLIPS.glob(f"{profile}*.mp4"))
     if not clips:
@@ -40,6 +53,8 @@ def demo(
     sources = resolve(list(map(str, clips)))
     while True:
         try:
+            if serve:
+                return _serve(sources, config)
             outcome = watch(sources, config, events, video)
             break
         except MissingModelError as error:
@@ -59,6 +74,20 @@ def demo(
     typer.echo(
         f"Caught as it should be: {caught}. Play {videos}; the events are in {events}.", err=True
     )
+
+
+def _serve(sources: "list[Source]", config: "Config") -> None:
+    from standwatch.app.service.serving import serve
+
+    with tempfile.TemporaryDirectory(prefix="standwatch-demo-") as store:
+        serve(sources, config, Path(store), on_ready=_show)
+
+
+@functools.cache  # once, even if the demo starts again without a model
+def _show(url: str) -> None:
+    typer.echo(f"Open {url} in a browser; Ctrl-C stops.", err=True)
+    if {"DISPLAY", "WAYLAND_DISPLAY"} & os.environ.keys():  # else a text browser may start here
+        threading.Thread(target=webbrowser.open, args=[url], daemon=True).start()
 
 
 def _raised_by(clip: Path) -> list[str]:

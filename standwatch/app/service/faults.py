@@ -62,13 +62,9 @@ class CameraFaults:
                 if not self._raise(of_rule):
                     self._of_rules[name] = of_rule
             elif camera.sight == "slow":
-                cause = (
-                    "this box is overloaded" if camera.overloaded else "the camera sends no more"
-                )
-                words = (
-                    f"{camera.fps:g} frames a second are analysed, of {LEAST_FPS} needed: {cause}"
-                )
-                self._raise(self._own(name, "slow", words))
+                cause = "this box is overloaded" if camera.overloaded else "no more arrive"
+                rate = f"{camera.fps:g} frames a second are analysed, of {LEAST_FPS} needed"
+                self._raise(self._own(name, "slow", f"{rate}: {cause}"))
             elif camera.sight == "starting" and now - self._began > _STARTS_WITHIN_S:
                 self._raise(self._own(name, "stalled", "it is not being watched yet"))
         for alert in self._desk.open:

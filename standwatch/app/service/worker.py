@@ -64,7 +64,9 @@ class Worker:
                         self._see(item)
                         wall.show(item)
                     elif isinstance(item, Ended):
-                        raise StandwatchError(f"{item.camera}: {item.failure or 'it ended'}")
+                        raise StandwatchError(
+                            f"{item.camera}: {item.failure or 'it is a recording'}"
+                        )
                     recorder.take(item)
                 if time.monotonic() - self._pulsed >= _PULSE_S:
                     self._pulse()
