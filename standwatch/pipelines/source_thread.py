@@ -12,6 +12,7 @@ from standwatch.pipelines.gstreamer import Gst
 from standwatch.pipelines.inbox import Inbox, Item
 from standwatch.pipelines.source_errors import explain
 from standwatch.pipelines.sources import Source
+from standwatch.pipelines.tap import Tap
 from standwatch.pipelines.timing import Pacer
 
 log = logging.getLogger(__name__)
@@ -38,6 +39,15 @@ class SourceThread(threading.Thread, ABC, Generic[Item]):
         self._duration = self._reached = 0.0
         self._stirred = time.monotonic()
         self._zero: float | None = None  # the monotonic time of a looped file's stamp 0
+
+    @property
+    def camera(self) -> str:
+        return self._source.name
+
+    @property
+    def unanalysed(self) -> int:
+        """Frames that came too fast."""
+        return self._inbox.dropped().get(self.camera, 0)
 
     @property
     def is_stuck(self) -> bool:
@@ -70,6 +80,11 @@ class SourceThread(threading.Thread, ABC, Generic[Item]):
     @abstractmethod
     def _play(self) -> str | None:
         """Play until the source ends, and say why if it failed."""
+
+    def _tap(self, decoding: Any) -> None:
+        """Call it for each connection, with the bin in which the decoder will appear."""
+        if self._source.ring is not None:
+            Tap(decoding, self._source.ring)
 
     def _follow(
         self, bus: Any, advance: Callable[[], bool], is_at_end: Callable[[], bool]
@@ -110,7 +125,10 @@ class SourceThread(threading.Thread, ABC, Generic[Item]):
         if self._source.looped:
             self._zero = time.monotonic() - stamp if self._zero is None else self._zero
             self._stopping.wait(self._zero + stamp - time.monotonic())
-        return pacer.admits(stamp)
+        due = pacer.admits(stamp)
+        if due and self._source.ring is not None:
+            self._source.ring.note_decoded(stamp)
+        return due
 
     def _shortfall(self) -> str | None:
         allowed = max(_MAY_END_EARLY_S, _MAY_END_EARLY_SHARE * self._duration)

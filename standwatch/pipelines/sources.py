@@ -10,6 +10,7 @@ from urllib.parse import quote, unquote
 
 from standwatch.configs.strict import suggest
 from standwatch.errors import UsageError
+from standwatch.pipelines.packets import PacketRing
 from standwatch.risk import skeleton_file
 
 # fmt: off
@@ -45,6 +46,7 @@ class Source:
     # A camera of the site. After a power cut it may start later than we do.
     awaited: bool = False
     looped: bool = False  # a file that stands in for a camera: at its own speed, over and over
+    ring: PacketRing | None = field(default=None, repr=False, compare=False)  # keeps its packets
 
     @property
     def live(self) -> bool:

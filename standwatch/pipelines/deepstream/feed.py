@@ -45,6 +45,7 @@ class Feed(SourceThread[Sighting]):
         try:
             *_, decoder = add_chain(self._bin, self._plan.decoding(self._source, self._source.uri))
             hear_demuxers(self._bin, bus)
+            self._tap(self._bin)
             if isinstance(decoder, Gst.Bin):
                 decoder.connect("deep-element-added", _set_up_uploads, self._plan.copying)
             decoder.connect("pad-added", lambda _, pad: self._watch_pad(pad))

@@ -48,6 +48,7 @@ class Reader(SourceThread[Frame]):
         decoder.connect("pad-added", _link_first, entry)
         decoder.connect("source-setup", _set_up_rtsp)
         hear_demuxers(decoder, pipeline.get_bus())
+        self._tap(decoder)
         try:
             pipeline.set_state(Gst.State.PLAYING)
             return self._follow(pipeline.get_bus(), lambda: self._pull(pipeline, sink), sink.is_eos)
