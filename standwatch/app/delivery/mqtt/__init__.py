@@ -1,0 +1,1 @@
+"""Alerts, state and commands over MQTT, for Home Assistant and for other boxes."""

@@ -1,0 +1,149 @@
+"""A siren that sounds while an alert awaits an answer."""
+
+import logging
+import math
+import os
+import shutil
+import signal
+import subprocess
+import threading
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+from standwatch.app.delivery.body import reason
+from standwatch.app.delivery.settings import SirenSettings
+from standwatch.app.outputs.bnwas.links import SerialLink
+from standwatch.app.service.controls import Controls
+from standwatch.app.service.status import DestinationStatus
+from standwatch.app.wording import headline, printable
+from standwatch.errors import UsageError
+from standwatch.risk.events import Event
+
+log = logging.getLogger(__name__)
+
+TIMEOUT_S = 10.0
+_LOOK_S, _RETRY_S, _LAST_WORD_S = 0.1, 2.0, 2.0
+
+
+class _Relay:
+    """The LCUS boards: a CH340 serial chip and up to eight relays."""
+
+    again_s = _RETRY_S  # a board that was unplugged has forgotten its state
+
+    def __init__(self, port: Path, channel: int) -> None:
+        self._link, self._channel = SerialLink(port, 9600), channel
+
+    def set(self, cause: Event | None, is_outdated: Callable[[], bool]) -> None:
+        order = [0xA0, self._channel, cause is not None]
+        try:
+            self._link.send(bytes([*order, sum(order)]))
+        except OSError as error:
+            why = os.strerror(error.errno) if error.errno else error
+            raise OSError(f"{self._link.name}: {why}") from None
+
+    def close(self) -> None:
+        self._link.close()
+
+
+class _Commands:
+    again_s = math.inf
+
+    def __init__(self, on: list[str], off: list[str], box: str) -> None:
+        self._on, self._off, self._box = on, off, box
+        for program, *arguments in (on, off):
+            if "\0" in "".join([program, *arguments]) or not shutil.which(program):
+                raise UsageError(
+                    f"siren: cannot run '{printable(program)}';"
+                    " give the program's full path, then each argument as an item of the list"
+                )
+
+    def set(self, cause: Event | None, is_outdated: Callable[[], bool]) -> None:
+        command, details = self._on if cause else self._off, {"BOX": self._box}
+        if cause:
+            details |= {"ID": cause.id, "CAMERA": cause.camera, "KIND": cause.kind}
+            details |= {"LEVEL": cause.level, "HEADLINE": headline(cause), "REASON": reason(cause)}
+        added = {f"STANDWATCH_{name}": printable(value) for name, value in details.items()}
+        give_up, null = time.monotonic() + TIMEOUT_S, subprocess.DEVNULL
+        with subprocess.Popen(
+            command, stdin=null, stdout=null, env=os.environ | added, start_new_session=True
+        ) as process:
+            while process.poll() is None:
+                if (is_overdue := time.monotonic() > give_up) or is_outdated():
+                    os.killpg(process.pid, signal.SIGKILL)
+                    if is_overdue:
+                        raise OSError(f"{command[0]} did not end within {TIMEOUT_S:g} s")
+                    return
+                time.sleep(_LOOK_S / 2)
+        if process.returncode:
+            raise OSError(f"{command[0]} failed with status {process.returncode}")
+
+    def close(self) -> None:
+        pass
+
+
+class Siren:
+    def __init__(self, settings: SirenSettings, box: str, controls: Controls) -> None:
+        self._level, self._controls = settings.level, controls
+        self._switch = (
+            _Relay(settings.relay, settings.channel)
+            if settings.relay
+            else _Commands(settings.on_command or [], settings.off_command or [], box)
+        )
+        self._problem: str | None = None
+        self._closed = threading.Event()
+        self._thread = threading.Thread(target=self._run, name="siren", daemon=True)
+
+    def start(self) -> None:
+        self._thread.start()
+
+    def status(self) -> DestinationStatus:
+        return DestinationStatus("siren", self._problem)
+
+    def close(self) -> None:
+        self._closed.set()
+        if self._thread.is_alive():
+            self._thread.join(_LAST_WORD_S + 1)
+
+    def _run(self) -> None:
+        cause, due = None, -math.inf  # a crash may have left it on
+        while not self._closed.is_set():
+            wanted = self._cause()
+            if wanted != cause or time.monotonic() >= due:
+                cause = wanted
+                is_outdated = self._set(cause)
+                again_s = _RETRY_S if self._problem else self._switch.again_s
+                due = -math.inf if is_outdated else time.monotonic() + again_s
+            self._closed.wait(_LOOK_S)
+        # With the service gone, nobody could silence it.
+        give_up = time.monotonic() + _LAST_WORD_S
+        self._attempt(None, lambda: time.monotonic() > give_up)
+        self._switch.close()
+
+    def _cause(self) -> Event | None:
+        """The gravest alert that awaits an answer, and of those the newest."""
+        waiting = (each.raised for each in self._controls.status().incidents if each.awaits_answer)
+        loud = (event for event in waiting if event.level >= self._level)
+        return max(loud, key=lambda event: (event.level, event.time), default=None)
+
+    def _set(self, cause: Event | None) -> bool:
+        """A command that hangs is cut short when the opposite is wanted. Returns whether it was."""
+        was_cut = False
+
+        def is_outdated() -> bool:
+            nonlocal was_cut
+            was_cut = self._closed.is_set() or (self._cause() is None) != (cause is None)
+            return was_cut
+
+        self._attempt(cause, is_outdated)
+        return was_cut
+
+    def _attempt(self, cause: Event | None, is_outdated: Callable[[], bool]) -> None:
+        try:
+            self._switch.set(cause, is_outdated)
+        except OSError as error:
+            if str(error) != self._problem:
+                log.warning("siren: %s", error)
+            self._problem = str(error)
+        else:
+            self._problem = None
