@@ -5,11 +5,13 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
+from standwatch.app.service.status import PersonStatus
 from standwatch.app.wording import clock, headline
 from standwatch.pipelines.images import Image, resized
+from standwatch.pipelines.runner import Analysed
 from standwatch.risk.layouts import COCO17
 from standwatch.risk.monitor import Assessment
-from standwatch.risk.observations import People
+from standwatch.risk.observations import Health, People
 from standwatch.risk.recogniser import Reading
 from standwatch.risk.rules.fatigue_state import FATIGUE, state_of
 from standwatch.risk.rules.rule import BODY
@@ -33,11 +35,12 @@ _ZONE_COLOURS: dict[ZoneKind, Colour] = {
 }
 _TINT = 0.18
 _WHITE = (255, 255, 255)
+_PLAIN = (32, 36, 42)
 _FONT = cv2.FONT_HERSHEY_SIMPLEX
 _POSTURES = {"lying": "lying", "on_floor": "on the floor", "upright": "upright"}
 _MOST_BANNERS = 3
 # Small pictures are enlarged so that the labels can be read, and large ones cut down for speed.
-_LONG_SIDES = 640, 1920
+_SHORTEST, _LONGEST = 640, 1920
 
 
 @dataclass(frozen=True)
@@ -46,15 +49,27 @@ class Caption:
     colour: Colour
 
 
-def captions(assessment: Assessment) -> list[Caption]:
-    """One for each row of the frame's people."""
+def persons(assessment: Assessment) -> list[PersonStatus]:
+    """One for each row of the frame's people. Someone with an alert is doing what it says."""
     alerts = {alert.track: alert for alert in sorted(assessment.open, key=lambda a: a.level)}
     return [
-        Caption(f"{person} {alert.kind.replace('_', ' ')}", COLOURS[alert.level])
+        PersonStatus(person, alert.level, alert.kind.replace("_", " "))
         if (alert := alerts.get(person))
         else _unalerted(person, assessment.readings.get(person))
         for person in assessment.persons
     ]
+
+
+def captions(assessment: Assessment) -> list[Caption]:
+    """One for each row of the frame's people."""
+    alerted = {alert.track for alert in assessment.open}
+
+    def caption(person: PersonStatus) -> Caption:
+        is_plain = person.state == "S0" or person.track in alerted
+        words = str(person.track), person.doing, "" if is_plain else person.state
+        return Caption(" ".join(filter(None, words)), COLOURS[person.state])
+
+    return [caption(person) for person in persons(assessment)]
 
 
 def banners(assessment: Assessment) -> list[Caption]:
@@ -67,11 +82,40 @@ def banners(assessment: Assessment) -> list[Caption]:
 
 
 def annotated(image: Image, people: People, assessment: Assessment) -> np.ndarray:
-    long_side = max(image.shape[:2])
-    scale = float(np.clip(long_side, *_LONG_SIDES)) / long_side
-    picture = resized(
-        image, (max(round(image.shape[1] * scale), 1), max(round(image.shape[0] * scale), 1))
-    )
+    scale, size = fitted((image.shape[1], image.shape[0]), _LONGEST)
+    return _drawn_over(resized(image, size), scale, people, assessment)
+
+
+def shown(
+    frame: Analysed, privacy: bool, overlay: bool = True, longest: int = _LONGEST
+) -> np.ndarray | None:
+    """What may be seen of a frame. In privacy, or with no picture, its background is plain.
+
+    None for a lost camera, whose last picture would pass for a quiet room.
+    """
+    seen = frame.observations
+    if seen.health is Health.LOST:
+        return None
+    scale, size = fitted(seen.size, longest)
+    if frame.image is not None and not privacy:
+        picture = resized(frame.image, size)
+    else:
+        picture = np.tile(np.array(_PLAIN, np.uint8), (size[1], size[0], 1))
+        for joints in () if overlay else seen.people.keypoints:
+            _draw_skeleton(picture, joints * (scale, scale, 1), _WHITE, max(size) / 1000)
+    return _drawn_over(picture, scale, seen.people, frame.assessment) if overlay else picture
+
+
+def fitted(size: tuple[int, int], longest: int) -> tuple[float, tuple[int, int]]:
+    """The scale at which a picture is shown, and its size then."""
+    long_side = max(*size, 1)
+    scale = min(max(long_side, _SHORTEST), longest) / long_side
+    return scale, (max(round(size[0] * scale), 1), max(round(size[1] * scale), 1))
+
+
+def _drawn_over(
+    picture: np.ndarray, scale: float, people: People, assessment: Assessment
+) -> np.ndarray:
     unit = max(picture.shape[:2]) / 1000
     for name, zone in assessment.view.zones.items():
         _draw_zone(picture, name, zone, unit)
@@ -85,11 +129,10 @@ def annotated(image: Image, people: People, assessment: Assessment) -> np.ndarra
     return picture
 
 
-def _unalerted(person: int, reading: Reading | None) -> Caption:
+def _unalerted(person: int, reading: Reading | None) -> PersonStatus:
     """Where fatigue is watched for, someone whose eyes cannot be read is not shown as well."""
     state = state_of(person, reading, ()) if reading and FATIGUE in reading.scores else "S0"
-    words = str(person), _doing(reading), "" if state == "S0" else state
-    return Caption(" ".join(filter(None, words)), COLOURS[state])
+    return PersonStatus(person, state, _doing(reading))
 
 
 def _doing(reading: Reading | None) -> str:

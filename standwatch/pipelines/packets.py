@@ -59,19 +59,12 @@ class PacketRing:
 
     def add(self, stamp: float, data: bytes, key: bool, coding: Coding, timed: bool = True) -> None:
         with self._lock:
-            t = self._place(stamp)
-            if key:
-                self._groups.append([])
-            elif self._broken or not self._groups:
-                return
-            self._broken = False
-            self._count += 1
-            self._groups[-1].append(Packet(self._count, t, data, key, coding, timed))
-            self._bytes += len(data) + _OVERHEAD_BYTES
-            while self._bytes > MOST_BYTES or (
-                self._live and self._groups and t - self._groups[0][0].t > LONGEST_LIVE_S
-            ):
-                self._drop_oldest()
+            self._append(self._place(stamp), data, key, coding, timed)
+
+    def add_still(self, t: float, data: bytes, coding: Coding) -> None:
+        """For a ring of whole pictures, whose clock is the frames' own."""
+        with self._lock:
+            self._append(t, data, True, coding, True)
 
     def note_decoded(self, stamp: float) -> None:
         """The frame with this stamp is on its way to be analysed."""
@@ -124,6 +117,20 @@ class PacketRing:
         t = self._newest_t + stamp - self._newest_stamp
         self._decoding.append((stamp, t))
         return t
+
+    def _append(self, t: float, data: bytes, key: bool, coding: Coding, timed: bool) -> None:
+        if key:
+            self._groups.append([])
+        elif self._broken or not self._groups:
+            return
+        self._broken = False
+        self._count += 1
+        self._groups[-1].append(Packet(self._count, t, data, key, coding, timed))
+        self._bytes += len(data) + _OVERHEAD_BYTES
+        while self._bytes > MOST_BYTES or (
+            self._live and self._groups and t - self._groups[0][0].t > LONGEST_LIVE_S
+        ):
+            self._drop_oldest()
 
     def _drop_oldest(self) -> None:
         self._bytes -= weight(self._groups.popleft())

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from contextlib import ExitStack
 from pathlib import Path
 
-from standwatch.app.overlay import annotated
+from standwatch.app.overlay import shown
 from standwatch.errors import UsageError
 from standwatch.pipelines.runner import Analysed
 from standwatch.pipelines.sources import Kind, Source
@@ -37,7 +37,8 @@ def video_paths(target: Path, sources: Sequence[Source]) -> dict[str, Path]:
 
 
 class Videos:
-    def __init__(self, paths: dict[str, Path]) -> None:
+    def __init__(self, paths: dict[str, Path], privacy: bool = False) -> None:
+        self._privacy = privacy
         self._paths = dict(paths)
         self._files: dict[str, VideoFile] = {}
         for path in paths.values():
@@ -50,9 +51,8 @@ class Videos:
 
     def write(self, frame: Analysed) -> None:
         seen = frame.observations
-        if frame.image is None or seen.camera not in self._paths:
+        if seen.camera not in self._paths or (picture := shown(frame, self._privacy)) is None:
             return
-        picture = annotated(frame.image, seen.people, frame.assessment)
         # Taken out while writing, so that a video that fails is not tried again.
         path = self._paths.pop(seen.camera)
         file = self._files.pop(seen.camera, None) or VideoFile(path, picture.shape[1::-1])

@@ -6,7 +6,7 @@ from contextlib import ExitStack, closing
 import cv2
 import numpy as np
 
-from standwatch.app.overlay import annotated
+from standwatch.app.overlay import annotated, shown
 from standwatch.pipelines import gstreamer
 from standwatch.pipelines.deepstream import screens
 from standwatch.pipelines.deepstream.settings import DeepStreamSettings
@@ -23,7 +23,8 @@ def describe_wall(settings: DeepStreamSettings) -> list[str]:
 
 
 class Wall:
-    def __init__(self, settings: DeepStreamSettings) -> None:
+    def __init__(self, settings: DeepStreamSettings, privacy: bool = False) -> None:
+        self._privacy = privacy
         self._latest: dict[str, Analysed] = {}
         with ExitStack() as opened:
             if settings.display:
@@ -47,15 +48,14 @@ class Wall:
         width, height = screens.SIZE[0] // across, screens.SIZE[1] // down
         for index, (_, frame) in enumerate(frames):
             top, left = index // across * height, index % across * width
-            _draw_tile(wall[top : top + height, left : left + width], frame)
+            _draw_tile(wall[top : top + height, left : left + width], frame, self._privacy)
         return wall
 
 
-def _draw_tile(tile: np.ndarray, frame: Analysed) -> None:
+def _draw_tile(tile: np.ndarray, frame: Analysed, privacy: bool) -> None:
     seen = frame.observations
-    # The last picture of a lost camera would pass for a quiet room.
-    image = _NO_PICTURE if frame.image is None else frame.image
-    picture = annotated(image, seen.people, frame.assessment)
+    if frame.image is None or (picture := shown(frame, privacy)) is None:
+        picture = annotated(_NO_PICTURE, seen.people, frame.assessment)
     scale = min(np.divide(tile.shape[:2], picture.shape[:2]))
     height, width = (max(int(side * scale), 1) for side in picture.shape[:2])
     top, left = (tile.shape[0] - height) // 2, (tile.shape[1] - width) // 2
