@@ -23,6 +23,7 @@ _PLAYABLE = Gst.Caps.from_string(
     "progressive-high}"
 )
 _DEFINING = "width", "height", "profile", "stream-format", "codec_data"
+_NEVER_WAITING = {"sync": False, "async": False, "wait-on-eos": False}
 _USUAL_FRAME_S = 1 / 15
 
 
@@ -76,7 +77,7 @@ def _decoded(
         Element("videoscale"),
         Element("capsfilter", {"caps": wanted}),
         Element("videoconvert"),
-        Element("appsink", {"caps": "video/x-raw,format=RGB", "sync": False, "async": False}),
+        Element("appsink", {"caps": "video/x-raw,format=RGB", **_NEVER_WAITING}),
     ]
 
     def pace(_pad: Any, info: Any) -> Any:
