@@ -17,6 +17,7 @@ EXTRAS = {
     "export": Extra("exports recognisers", _EXPORT),
     "train": Extra("trains recognisers", (*_EXPORT, "mujoco", "pygltflib", "sklearn", "timm")),
     "plot": Extra("draws plots", ("matplotlib",)),
+    "ray": Extra("spreads archives over a cluster", ("ray",)),
 }
 
 

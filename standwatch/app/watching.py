@@ -1,10 +1,13 @@
 """One run over some sources, from the first frame to closed outputs."""
 
-from collections.abc import Callable, Sequence
-from contextlib import ExitStack, closing
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from standwatch.app.archive.analysing import Told, analysed_archive
+from standwatch.app.archive.jobs import Note
+from standwatch.app.archive.options import ArchiveOptions
 from standwatch.app.assembly import assemble
 from standwatch.app.config import Config
 from standwatch.app.outputs.bnwas.output import Bnwas
@@ -17,12 +20,14 @@ from standwatch.app.outputs.wall import Wall
 from standwatch.app.readiness import check_ready
 from standwatch.app.signals import stop_signals
 from standwatch.errors import StandwatchError, UsageError
-from standwatch.pipelines.backend import Ended
+from standwatch.pipelines.backend import Ended, Opened
 from standwatch.pipelines.runner import Analysed, assess
 from standwatch.pipelines.sources import VIDEO_SUFFIXES, Source
 from standwatch.risk.events import Event
 
 INTERRUPTED = 130
+
+_Batches = Generator[Iterable[Opened | Analysed | Told], None, None]
 
 
 @dataclass
@@ -38,6 +43,7 @@ def watch(
     video: Path | None = None,
     config_file: Path | None = None,
     report: Path | None = None,
+    archive: ArchiveOptions | None = None,
 ) -> Outcome:
     notes = check_ready(config, sources)
     videos_at = video_paths(video, sources) if video else {}
@@ -46,9 +52,12 @@ def watch(
     outcome, heartbeat = Outcome(), Heartbeat(sources)
     unfinished = {source.name for source in sources if not source.live}
     with ExitStack() as stack:
-        perception = stack.enter_context(closing(assemble(config, sources)))
-        monitor = stack.enter_context(closing(perception.monitor(config)))
-        monitor.expect({source.name: source.live for source in sources})
+        batches: _Batches
+        if archive and archive.flag:
+            analysis = analysed_archive(sources, config, archive, videos_at, [events, report])
+            batches, videos_at = stack.enter_context(analysis), {}  # drawn where the frames are
+        else:
+            batches = stack.enter_context(_analysed(sources, config))
         stop = stack.enter_context(stop_signals())
         terminal = stack.enter_context(Terminal(sources, json_on_stdout=events == STDOUT))
         for note in notes:
@@ -73,9 +82,11 @@ def watch(
         bnwas = stack.enter_context(closing(Bnwas(config.bnwas, live, complain)))
         if times := Report(report) if report else None:
             stack.callback(attempt, times.save)
-        batches = perception.observe(sources)
         for batch in stack.enter_context(closing(batches)):
-            for item in assess(batch, monitor):
+            for item in batch:
+                if isinstance(item, Note):
+                    (complain if item.is_error else terminal.note)(item.text)
+                    continue
                 bnwas.take(item)
                 if isinstance(item, Analysed):
                     attempt(videos.write, item)
@@ -99,6 +110,23 @@ def watch(
             terminal.note(f"Stopped with {len(unfinished)} of the recordings unfinished.")
             outcome.status = INTERRUPTED
     return outcome
+
+
+@contextmanager
+def _analysed(sources: Sequence[Source], config: Config) -> Iterator[_Batches]:
+    """Frame by frame, in this process. No source starts before the first batch is asked for."""
+
+    def batches() -> _Batches:
+        with closing(perception.observe(sources)) as observed:
+            for batch in observed:
+                yield assess(batch, monitor)
+
+    with (
+        closing(assemble(config, sources)) as perception,
+        closing(perception.monitor(config)) as monitor,
+    ):
+        monitor.expect({source.name: source.live for source in sources})
+        yield batches()
 
 
 def _protect_inputs(

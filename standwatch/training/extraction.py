@@ -4,7 +4,7 @@ import logging
 import shutil
 import zipfile
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Generator, Iterable, Iterator, Mapping
 from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -29,12 +29,33 @@ log = logging.getLogger(__name__)
 _FACING = np.array([-1, -1, 1], np.float32)  # a camera that looks along z, with y down
 
 
+@dataclass(frozen=True)
+class Extracted:
+    """How one recording fared."""
+
+    name: str
+    labels: list[str] = field(default_factory=list)
+    shows_anyone: bool = False
+    failure: str | None = None
+
+
 @dataclass
 class Tally:
     written: int = 0
     failed: int = 0
     unlabelled: int = 0
     labels: Counter[str] = field(default_factory=Counter)
+
+    def add(self, extracted: Extracted) -> None:
+        if extracted.failure:
+            log.error("error: %s", extracted.failure)
+            self.failed += 1
+            return
+        if extracted.labels and not extracted.shows_anyone:
+            log.warning("%s: nobody was found in it", extracted.name)
+        self.written += 1
+        self.unlabelled += not extracted.labels
+        self.labels.update(extracted.labels)
 
 
 @dataclass(frozen=True)
@@ -68,7 +89,7 @@ class Extraction:
         self._notes = read_sheet(sheet, names) if sheet else {}
         self.wanted = [name for name in names if not sheet or name in self._notes]
         self._targets = {name: (out / name).with_suffix(SUFFIX) for name in self.wanted}
-        self.tally = Tally()
+        self.out = out
         writers: dict[Path, str] = {}
         for name, target in self._targets.items():
             if target.resolve() == (root / name).resolve():
@@ -78,60 +99,74 @@ class Extraction:
         for folder in {target.parent for target in writers}:
             folder.mkdir(parents=True, exist_ok=True)
 
-    def of_videos(self, batches: Iterable[Observed], picture_size: int | None) -> None:
-        """Each camera has the name of its video."""
-        takes: dict[str, _Take] = {}
-        with progress_bar() as bar, ExitStack() as unfinished:
-            task = bar.add_task("Extracting", total=len(self.wanted))
-            for item in (item for batch in batches for item in batch):
-                if isinstance(item, Seen):
-                    name = item.observations.camera
-                    if name not in takes:
-                        takes[name] = _Take(pictures.beside(self._targets[name]), picture_size)
-                        unfinished.push(takes[name].files)
-                    takes[name].add(item)
-                elif isinstance(item, Ended):
-                    self._end(item, takes.pop(item.camera, None))
-                    bar.advance(task)
+    def outputs(self, name: str) -> tuple[Path, Path]:
+        return self._targets[name], pictures.beside(self._targets[name])
 
-    def of_recordings(self, entries: Mapping[str, Read], slowed: float) -> None:
+    def recipe(self, name: str) -> list[object]:
+        """All that is done to a recording's skeletons, as JSON."""
+        notes = self._notes.get(name)
+        sheet = notes and [
+            [(each.name, each.start, each.end, each.track) for each in notes.intervals],
+            notes.group,
+            notes.tags,
+        ]
+        layout = self._changes.layout
+        return [sheet, self._by_folder, layout and layout.name, self._changes.flat]
+
+    def failed(self, name: str, reason: str | None) -> Extracted:
+        return Extracted(name, failure=f"{self._root / name}: {reason}")
+
+    def of_videos(
+        self, batches: Iterable[Observed], picture_size: int | None
+    ) -> Generator[list[Extracted], None, None]:
+        """The videos that end in each batch. Each camera has the name of its video."""
+        takes: dict[str, _Take] = {}
+        with ExitStack() as unfinished:
+            for batch in batches:
+                ended = []
+                for item in batch:
+                    if isinstance(item, Seen):
+                        name = item.observations.camera
+                        if name not in takes:
+                            takes[name] = _Take(pictures.beside(self._targets[name]), picture_size)
+                            unfinished.push(takes[name].files)
+                        takes[name].add(item)
+                    elif isinstance(item, Ended):
+                        ended.append(self._end(item, takes.pop(item.camera, None)))
+                yield ended
+
+    def of_recordings(self, entries: Mapping[str, Read], slowed: float) -> Iterator[Extracted]:
         """`slowed` is the rate that their importer assumed, over their true rate."""
         with progress_bar() as bar:
             for name in bar.track(self.wanted, description="Extracting"):
                 try:
-                    self._save(name, _slowed(entries[name](), slowed))
+                    saved = self._save(name, _slowed(entries[name](), slowed))
                 except StandwatchError as error:
-                    self._fail(error)
+                    yield Extracted(name, failure=str(error))
                     continue
                 if (frames := pictures.beside(self._root / name)).exists():
                     shutil.copyfile(frames, pictures.beside(self._targets[name]))
+                yield saved
 
-    def _end(self, ended: Ended, take: "_Take | None") -> None:
+    def _end(self, ended: Ended, take: "_Take | None") -> Extracted:
         try:
             with take.files if take else ExitStack():
                 if ended.failure or not take:
-                    raise StandwatchError(f"{self._root / ended.camera}: {ended.failure}")
+                    raise StandwatchError(self.failed(ended.camera, ended.failure).failure)
                 header = Header(size=take.seen[0].size)
-                self._save(ended.camera, Recording.of_observations(header, take.seen))
+                return self._save(ended.camera, Recording.of_observations(header, take.seen))
         except StandwatchError as error:
-            self._fail(error)
+            return Extracted(ended.camera, failure=str(error))
 
-    def _save(self, name: str, recording: Recording) -> None:
+    def _save(self, name: str, recording: Recording) -> Extracted:
         recording = self._changes.applied_to(recording)
         if self._notes:
             recording = self._notes[name].applied_to(recording)
         elif self._by_folder and not recording.header.labels:
             recording = labelled_by_folder(recording, name)
         recording.save(self._targets[name])
-        if recording.header.labels and not len(recording.tracks):
-            log.warning("%s: nobody was found in it", name)
-        self.tally.written += 1
-        self.tally.unlabelled += not recording.header.labels
-        self.tally.labels.update(label.name for label in recording.header.labels)
-
-    def _fail(self, error: StandwatchError) -> None:
-        log.error("error: %s", error)
-        self.tally.failed += 1
+        labels = [label.name for label in recording.header.labels]
+        return Extracted(name, labels, shows_anyone=bool(len(recording.tracks)))
 
 
 class _Take:

@@ -1,11 +1,11 @@
 """`standwatch extract`."""
 
-from contextlib import closing
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from standwatch.app.archive.options import ArchiveOptions, Ray, RayCpus, Resume
 from standwatch.errors import StandwatchError
 from standwatch.training.usage import refuse, writing_into
 
@@ -38,15 +38,19 @@ def extract(
     flat: Annotated[
         bool, typer.Option("--flat", help=f"{_DATA_SETS}make 3D joints 2D, as cameras give them.")
     ] = False,
+    resume: Resume = False,
+    ray: Ray = None,
+    ray_cpus: RayCpus = None,
 ) -> None:
     """Turn videos or a data set into skeleton files, to train on or to replay."""
-    from standwatch.app.assembly import assemble
+    from standwatch.app.archive.extracting import extract_videos
     from standwatch.app.config import load_config
     from standwatch.pipelines.sources import Kind
     from standwatch.risk.layouts import layout_named
     from standwatch.training import datasets
-    from standwatch.training.extraction import Changes, Extraction
+    from standwatch.training.extraction import Changes, Extraction, Tally
 
+    archive, tally = ArchiveOptions(resume, ray, ray_cpus), Tally()
     root, changes = (
         datasets.root_of(source),
         Changes(layout_named(layout) if layout else None, flat),
@@ -56,20 +60,19 @@ def extract(
             refuse({"--rate": rate}, "data sets; use --fps to analyse fewer frames")
             settings = load_config(config, None, {"fps": fps, "pose": {"model": pose}})
             job = Extraction(root, list(videos), out, labels, by_folder, changes)
-            wanted = [videos[name] for name in job.wanted]
-            perception = assemble(settings, wanted)
-            with closing(perception.observe(wanted)) as batches:
-                job.of_videos(batches, pictures)
+            outcomes = extract_videos(job, videos, settings, pictures, archive)
         else:
             kind, entries = datasets.find(source, format_name)
             video_flags = {"--config": config, "--pose": pose, "--fps": fps, "--pictures": pictures}
-            refuse(video_flags, f"videos, and {source} holds none")
+            archive_flags = {"--ray": ray, "--resume": resume}
+            refuse({**video_flags, **archive_flags}, f"videos, and {source} holds none")
             refuse({"--rate": not kind.assumed_rate and rate}, "formats that record no rate")
             job = Extraction(root, list(entries), out, labels, by_folder, changes)
-            job.of_recordings(
+            outcomes = job.of_recordings(
                 entries, kind.assumed_rate / rate if kind.assumed_rate and rate else 1
             )
-    tally = job.tally
+        for outcome in outcomes:
+            tally.add(outcome)
     counts = [f"{name} {count}" for name, count in sorted(tally.labels.items())]
     counts += [f"unlabelled {tally.unlabelled}"] * bool(tally.unlabelled)
     typer.echo(f"{tally.written} skeleton files in {out}: {', '.join(counts) or 'none'}")

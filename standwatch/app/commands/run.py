@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from standwatch.app.archive.options import ArchiveOptions, Ray, RayCpus, Resume
 from standwatch.errors import UsageError
 
 
@@ -39,11 +40,15 @@ def run(
         str | None, typer.Option(help="auto (default), deepstream or portable.")
     ] = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Only print the pipeline.")] = False,
+    resume: Resume = False,
+    ray: Ray = None,
+    ray_cpus: RayCpus = None,
 ) -> None:
     """Watch videos or cameras, and raise alerts."""
     from standwatch.app.config import load_config
     from standwatch.pipelines.sources import resolve
 
+    archive = ArchiveOptions(resume, ray, ray_cpus)
     flags = {"fps": fps, "backend": backend, "pose": {"model": pose}}
     settings = load_config(config, profile, flags)
     watched = resolve(sources) if sources else resolve([], settings.cameras)
@@ -59,4 +64,4 @@ def run(
         return
     from standwatch.app.watching import watch
 
-    raise typer.Exit(watch(watched, settings, events, video, config, report).status)
+    raise typer.Exit(watch(watched, settings, events, video, config, report, archive).status)

@@ -4,9 +4,11 @@ import csv
 import io
 import time
 from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
-from standwatch.app.wording import printable
+from standwatch.app.wording import inert
 from standwatch.engines.cache import atomic
 from standwatch.errors import StandwatchError, UsageError
 from standwatch.pipelines.backend import Ended
@@ -19,28 +21,59 @@ _SAVED_EVERY_S = 60.0
 _LONGEST_FRAME_S = 2.0  # nobody was seen during a longer gap
 
 
-class Report:
-    def __init__(self, path: Path) -> None:
-        self._path = path
-        self._seconds: defaultdict[tuple[str, ...], float] = defaultdict(float)
+@dataclass(frozen=True, slots=True)
+class Totals:
+    """Stands for frames that were analysed elsewhere, or in an earlier run."""
+
+    frames: int  # none for an earlier run's
+    seconds: Sequence[tuple[Sequence[str], float]]  # the items of a `Timesheet`
+
+
+class Timesheet:
+    def __init__(self) -> None:
+        self.seconds: defaultdict[tuple[str, ...], float] = defaultdict(float)
         self._latest: dict[str, float] = {}
-        try:
-            self.save()
-        except StandwatchError as error:
-            raise UsageError(str(error)) from error
 
     def take(self, item: object) -> None:
         if isinstance(item, Ended):
             self._latest.pop(item.camera, None)
         elif isinstance(item, Analysed):
             self._count(item)
-            if time.monotonic() >= self._due:
-                self.save()
+        elif isinstance(item, Totals):
+            for key, seconds in item.seconds:
+                self.seconds[tuple(key)] += seconds
+
+    def _count(self, frame: Analysed) -> None:
+        seen, known = frame.observations, frame.assessment
+        passed = seen.t - self._latest.get(seen.camera, seen.t)
+        self._latest[seen.camera] = seen.t
+        if seen.health is not Health.OK or passed > _LONGEST_FRAME_S:
+            self.seconds[seen.camera, "", UNKNOWN, "camera_blind"] += passed
+            return
+        for reading in filter(None, map(known.readings.get, known.persons)):
+            zone = " + ".join(sorted(reading.zones))
+            self.seconds[(seen.camera, zone, *activity(reading))] += passed
+
+
+class Report:
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._times = Timesheet()
+        try:
+            self.save()
+        except StandwatchError as error:
+            raise UsageError(str(error)) from error
+
+    def take(self, item: object) -> None:
+        self._times.take(item)
+        if time.monotonic() >= self._due:
+            self.save()
 
     def save(self) -> None:
         self._due = time.monotonic() + _SAVED_EVERY_S
         text = io.StringIO()
-        rows = ([*map(_inert, key), f"{s:.1f}"] for key, s in sorted(self._seconds.items()) if s)
+        times = sorted(self._times.seconds.items())
+        rows = ([*map(inert, key), f"{seconds:.1f}"] for key, seconds in times if seconds)
         csv.writer(text).writerows([_COLUMNS, *rows])
         try:
             self._path.parent.mkdir(parents=True, exist_ok=True)
@@ -48,20 +81,3 @@ class Report:
                 scratch.write_bytes(text.getvalue().encode())
         except OSError as error:
             raise StandwatchError(f"cannot write {self._path}: {error.strerror}") from error
-
-    def _count(self, frame: Analysed) -> None:
-        seen, known = frame.observations, frame.assessment
-        passed = seen.t - self._latest.get(seen.camera, seen.t)
-        self._latest[seen.camera] = seen.t
-        if seen.health is not Health.OK or passed > _LONGEST_FRAME_S:
-            self._seconds[seen.camera, "", UNKNOWN, "camera_blind"] += passed
-            return
-        for reading in filter(None, map(known.readings.get, known.persons)):
-            zone = " + ".join(sorted(reading.zones))
-            self._seconds[(seen.camera, zone, *activity(reading))] += passed
-
-
-def _inert(name: str) -> str:
-    """A spreadsheet runs a cell that begins like a formula, and some split cells at a semicolon."""
-    name = printable(name).replace(";", ",")
-    return f"'{name}" if name.lstrip(' "').startswith(("=", "+", "-", "@")) else name

@@ -9,6 +9,8 @@ from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskID, TaskProgressColumn, TextColumn
 from rich.text import Text
 
+from standwatch.app.archive.jobs import Reached
+from standwatch.app.outputs.report import Totals
 from standwatch.app.wording import clock, headline, printable, reason
 from standwatch.pipelines.backend import Ended, Opened
 from standwatch.pipelines.runner import Analysed
@@ -59,12 +61,16 @@ class Terminal:
     def note(self, text: str, style: str = "") -> None:
         self._notes.print(Text(printable(text), style))
 
-    def take(self, item: Opened | Analysed | Event | Ended) -> None:
+    def take(self, item: Opened | Analysed | Reached | Totals | Event | Ended) -> None:
         if isinstance(item, Analysed):
             seen = item.observations
             self._frames += seen.health is not Health.LOST
             if seen.camera in self._bars:
                 self._progress.update(self._bars[seen.camera], completed=seen.t)
+        elif isinstance(item, Reached):
+            self._progress.update(self._bar(item.camera, item.duration), completed=item.t)
+        elif isinstance(item, Totals):
+            self._frames += item.frames
         elif isinstance(item, Event):
             self._alert(item)
         elif isinstance(item, Ended):
@@ -72,8 +78,12 @@ class Terminal:
         elif item.duration is None and self._sources[item.camera].live:
             self.note(f"Watching {item.camera}; Ctrl-C stops.")
         else:
-            bar = self._progress.add_task(printable(item.camera), total=item.duration)
-            self._bars[item.camera] = bar
+            self._bar(item.camera, item.duration)
+
+    def _bar(self, camera: str, duration: float | None) -> TaskID:
+        if camera not in self._bars:
+            self._bars[camera] = self._progress.add_task(printable(camera), total=duration)
+        return self._bars[camera]
 
     def _alert(self, event: Event) -> None:
         raised = event.state == "raised"
