@@ -16,6 +16,8 @@ from standwatch.app.service.controls import Controls
 from standwatch.app.store.store import Store
 from standwatch.errors import UsageError
 
+_SHORTEST_TOKEN = 16
+
 
 class Dashboard:
     """It has its port once it is made, and answers once it is started."""
@@ -23,12 +25,15 @@ class Dashboard:
     def __init__(
         self, settings: DashboardSettings, controls: Controls, store: Store | None, fleet: Dispatch
     ) -> None:
+        token = _metrics_token(settings)
         self._socket = _listening(settings)
         port = self._socket.getsockname()[1]
         self.url = _url(settings, port)
         self._pictures, self._sessions = Pictures(controls), Sessions(settings.users, store)
         cookie = f"standwatch-{port}"  # a host's ports share their cookies
-        context = Context(settings, controls, store, fleet, self._pictures, self._sessions, cookie)
+        context = Context(
+            settings, controls, store, fleet, self._pictures, self._sessions, cookie, token
+        )
         config = uvicorn.Config(
             application(context),
             lifespan="off",
@@ -70,6 +75,13 @@ class Dashboard:
         self._socket.close()
         self._pictures.close()
         self._sessions.save()
+
+
+def _metrics_token(settings: DashboardSettings) -> str | None:
+    token = settings.metrics_token and settings.metrics_token.reveal("dashboard.metrics_token")
+    if token and len(token) < _SHORTEST_TOKEN:
+        raise UsageError(f"dashboard.metrics_token needs {_SHORTEST_TOKEN} characters or more")
+    return token
 
 
 def _listening(settings: DashboardSettings) -> socket.socket:

@@ -10,12 +10,12 @@ from pydantic import (
     Field,
     HttpUrl,
     IPvAnyAddress,
-    SecretStr,
     field_validator,
     model_validator,
 )
 
 from standwatch.app.dashboard import passwords
+from standwatch.app.delivery.settings import Secret
 from standwatch.configs.strict import Strict
 
 Address = ipaddress.IPv4Address | ipaddress.IPv6Address
@@ -45,7 +45,7 @@ class DashboardSettings(Strict):
     proxy: IPvAnyAddress | None = None  # whose X-Forwarded headers are believed
     certificate: Path | None = None
     key: Path | None = None  # unless it is in the certificate's file
-    metrics_token: SecretStr | None = Field(default=None, min_length=16)
+    metrics_token: Secret | None = None
 
     @field_validator("listen", mode="before")
     @classmethod

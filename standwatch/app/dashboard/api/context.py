@@ -28,6 +28,7 @@ class Context:
     pictures: Pictures
     sessions: Sessions
     cookie: str
+    metrics_token: str | None
     attempts: Attempts = field(default_factory=Attempts)
     _lanes: dict[str, anyio.CapacityLimiter] = field(default_factory=dict)
 

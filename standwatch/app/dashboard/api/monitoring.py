@@ -30,6 +30,6 @@ async def prometheus(request: Request, context: Served) -> Response:
 def _may_read(request: Request, context: Context) -> bool:
     if not context.settings.users:
         return True
-    token = context.settings.metrics_token
+    token = context.metrics_token
     given = request.headers.get("authorization", "").encode("latin-1")
-    return bool(token and hmac.compare_digest(given, f"Bearer {token.get_secret_value()}".encode()))
+    return bool(token and hmac.compare_digest(given, f"Bearer {token}".encode()))

@@ -1,0 +1,78 @@
+// The cameras, and how each person in them is.
+
+import { server } from "../connection.js";
+import { h } from "../dom.js";
+import { empty, heading, sightOf, state } from "../parts/common.js";
+import { screenOf } from "../parts/feed.js";
+import { icon } from "../parts/icons.js";
+import { link } from "../route.js";
+import { LEVELS, count } from "../words.js";
+import { boxesPage } from "./boxes.js";
+
+const STATES = { ...LEVELS, S0: "OK", unknown: "Not clearly seen" };
+
+const person = ({ track, state, doing }) =>
+  h(
+    "li.tag.person",
+    { key: track, class: state in LEVELS && `level ${state}` },
+    state in LEVELS && icon(state),
+    h("b", `Person ${track}`),
+    [STATES[state], doing.replaceAll("_", " ")].filter(Boolean).join(" · "),
+  );
+
+function people({ persons, sight }) {
+  if (!server.isLost && persons.length) return persons.map(person);
+  const canSee = !server.isLost && ["ok", "slow"].includes(sight);
+  return h("li.muted", canSee ? "Nobody in view" : "Who is there is not known");
+}
+
+function tile(camera, isAlone) {
+  const { name, fps, overloaded, sight } = camera;
+  const calls = server.status.incidents.filter((each) => each.camera === name && each.open);
+  const gravest = calls
+    .map((each) => each.level)
+    .sort()
+    .at(-1);
+  return h(
+    "article.card.tile",
+    { key: name, class: gravest && `raised ${gravest}` },
+    h(
+      "a",
+      { href: link("live", isAlone ? {} : { camera: name }), "aria-label": `Picture of ${name}` },
+      screenOf(camera, true),
+    ),
+    h(
+      "header",
+      h("h2", name),
+      !server.isLost && [
+        sight !== "ok" && sightOf(camera),
+        overloaded && state(false, "Overloaded"),
+        h("span.muted", { title: "Frames analysed a second" }, `${fps.toFixed(0)} fps`),
+      ],
+    ),
+    h("ul.people", people(camera)),
+  );
+}
+
+export function livePage(values) {
+  const { cameras, boxes } = server.status;
+  if (!cameras.length) {
+    return boxes.length ? boxesPage() : [heading("Live"), empty("This box has no cameras.")];
+  }
+  const chosen = cameras.find(({ name }) => name === values.camera);
+  const shown = chosen ? [chosen] : cameras;
+  const columns = Math.min(Math.ceil(Math.sqrt(shown.length)), 4);
+  return [
+    heading(
+      "Live",
+      chosen
+        ? h("a.button", { href: link("live") }, icon("back"), "All cameras")
+        : h("span.muted", count(cameras.length, "camera")),
+    ),
+    h(
+      "div.wall",
+      { style: `--columns: ${columns}`, class: shown.length === 1 && "single" },
+      shown.map((camera) => tile(camera, chosen)),
+    ),
+  ];
+}
