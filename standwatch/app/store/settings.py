@@ -12,3 +12,6 @@ class StoreSettings(Strict):
     keep_days: PositiveFloat = 30
     max_gb: PositiveFloat = 20
     min_free_gb: NonNegativeFloat = 1
+
+    def folder(self, config: Path) -> Path:
+        return self.path or config.parent / "store"

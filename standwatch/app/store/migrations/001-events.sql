@@ -31,6 +31,7 @@ CREATE INDEX incidents_in_order
 CREATE INDEX incidents_by_level
     ON incidents (level, time, sort, open, verdict, acknowledged_at);
 CREATE INDEX incidents_pending ON incidents (number) WHERE pending;
+CREATE INDEX incidents_marked ON incidents (number) WHERE verdict IS NOT NULL;
 CREATE INDEX incidents_ageing
     ON incidents (number) WHERE NOT pending AND (verdict IS NULL OR NOT aged);
 
