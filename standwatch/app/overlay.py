@@ -138,7 +138,7 @@ def _unalerted(person: int, reading: Reading | None) -> PersonStatus:
 def _doing(reading: Reading | None) -> str:
     if reading and reading.unsafe:
         return reading.unsafe[0].replace("_", " ")
-    scores = reading.scores[BODY] if reading else {}
+    scores = reading.scores.get(BODY, {}) if reading else {}
     return next((words for name, words in _POSTURES.items() if scores.get(name, 0) > 0.5), "")
 
 

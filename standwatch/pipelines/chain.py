@@ -30,7 +30,8 @@ class Chain:
         self._pad.push_event(Gst.Event.new_caps(caps))
         self._pad.push_event(Gst.Event.new_segment(segment))
         if orientation:
-            tags = Gst.TagList.new_from_string(f"taglist,image-orientation={orientation}")
+            tags = Gst.TagList.new_empty()
+            tags.add_value(Gst.TagMergeMode.REPLACE, Gst.TAG_IMAGE_ORIENTATION, orientation)
             self._pad.push_event(Gst.Event.new_tag(tags))
 
     def push(self, buffer: Any) -> None:

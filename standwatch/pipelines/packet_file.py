@@ -1,6 +1,7 @@
 """A camera's packets, copied into an MP4 or decoded again."""
 
 import itertools
+import struct
 from collections.abc import Iterator, Sequence
 from contextlib import closing
 from pathlib import Path
@@ -24,6 +25,8 @@ _PLAYABLE = Gst.Caps.from_string(
 )
 _DEFINING = "width", "height", "profile", "stream-format", "codec_data"
 _NEVER_WAITING = {"sync": False, "async": False, "wait-on-eos": False}
+# The cosine and sine of each, clockwise.
+_TURNS = {"rotate-0": (1, 0), "rotate-90": (0, 1), "rotate-180": (-1, 0), "rotate-270": (0, -1)}
 _USUAL_FRAME_S = 1 / 15
 
 
@@ -31,7 +34,7 @@ def can_be_copied(packets: Sequence[Packet]) -> bool:
     coding = packets[0].coding
     return (
         coding.caps.is_subset(_PLAYABLE)
-        and coding.orientation.startswith("rotate")  # not a mirror image
+        and coding.orientation in _TURNS  # not a mirror image
         and all(packet.timed for packet in packets)
         and len(_stretches(packets)) == 1
     )
@@ -47,10 +50,11 @@ def copy(packets: Sequence[Packet], path: Path) -> None:
     steps = np.diff(decoded).tolist()
     steps.append(float(np.median(steps)) if steps else _USUAL_FRAME_S)
     plan, coding = [Element("h264parse"), *into_mp4(path)], packets[0].coding
-    with closing(Chain(f"cannot write {path}", plan, coding.caps, coding.orientation)) as chain:
+    with closing(Chain(f"cannot write {path}", plan, coding.caps)) as chain:
         for packet, pts, dts, step in zip(packets, shown, decoded, steps, strict=True):
             chain.push(_buffer(packet, pts=pts, dts=dts, duration=step))
         chain.finish()
+    _turn(path, *_TURNS[coding.orientation])
 
 
 def pictures(
@@ -59,6 +63,15 @@ def pictures(
     """Each one's `t`, and its upright RGB within `size`, whose width is a multiple of four."""
     for stretch in _stretches(packets):
         yield from _decoded(stretch, size, Pacer(fps))
+
+
+def _turn(path: Path, cosine: int, sine: int) -> None:
+    """Sets the matrix in the track's header (ISO 14496-12, 8.3.2), which mp4mux leaves alone."""
+    with path.open("r+b") as file:
+        head = file.read(1024)
+        body = head.index(b"tkhd") + 4
+        file.seek(body + (52 if head[body] else 40))  # version 1 has longer times
+        file.write(struct.pack(">5i", *(each << 16 for each in (cosine, sine, 0, -sine, cosine))))
 
 
 def _decoded(

@@ -36,7 +36,7 @@ def filmed(packets: Sequence[Packet], start: float, size: tuple[int, int]) -> Cl
     """`start` is by the packets' clock, and `size` is the upright picture's."""
     if start - packets[0].t <= _LONGEST_LEAD_IN_S and packet_file.can_be_copied(packets):
         return Clip(partial(packet_file.copy, packets), False, weight(packets))
-    width, height = fitted(size, LONGEST_SIDE)[1]
+    width, height = fitted(size, min(max(size), LONGEST_SIDE))[1]
     every = packet_file.pictures(packets, (width + -width % 4, height + height % 2), FPS)
     wanted = ((t, picture) for t, picture in every if t >= start)
     return Clip(partial(_encode, wanted), True, weight(packets))

@@ -60,9 +60,11 @@ class History:
             self._keep_still(frame)
 
     def forget_the_old(self) -> None:
-        # Trouble that is not yet an alert will want the pictures from before it began.
-        if self._well and any(alert.kind == _FAULT for alert in self._frames[-1].assessment.open):
-            self._well = self._well if self._well is self._latest else None
+        newest = self._frames[-1]
+        health, alerts = newest.observations.health, newest.assessment.open
+        # The pictures from before a fault are kept until its alert has them, and no longer.
+        if health is not Health.OK and any(alert.kind == _FAULT for alert in alerts):
+            self._well, self._latest = None, None if health is Health.LOST else self._latest
         before = (self._well.observations.t if self._well else self.t) - BEFORE_S - _SPARE_S
         while self._frames[0].observations.t < before:
             self._frames.popleft()
@@ -71,7 +73,7 @@ class History:
             self._stream.forget(before + self._lead)
 
     def begin(self, alert: Event) -> tuple[Analysed, Excerpt] | None:
-        """The frame for its snapshot, and its seconds so far. None if nothing was ever seen."""
+        """The frame for its snapshot, and its seconds so far. None if there is no picture."""
         frame = (self._well if alert.kind == _FAULT else None) or self._latest
         if frame is None:
             return None
