@@ -24,9 +24,11 @@ class Dispatch:
 
     def __init__(self, config: Config, database: Database | None, controls: Controls) -> None:
         self._outbox = Outbox(database) if database else None
-        self._mqtt = Mqtt(config.mqtt, config.box, controls, self._wake) if config.mqtt else None
+        url = str(config.dashboard.url) if config.dashboard.url else None
+        self._mqtt = config.mqtt and Mqtt(config.mqtt, config.box, url, controls, self._wake)
         self._siren = Siren(config.siren, config.box, controls) if config.siren else None
-        webhooks = [Webhook(name, settings) for name, settings in config.webhooks.items()]
+        kinds = [*config.kinds, "system_fault"]
+        webhooks = [Webhook(name, settings, kinds) for name, settings in config.webhooks.items()]
         self._couriers = [
             Courier(each, config.box, self._outbox) for each in (self._mqtt, *webhooks) if each
         ]

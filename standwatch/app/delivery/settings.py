@@ -1,7 +1,6 @@
 """The `mqtt:`, `webhooks:` and `siren:` sections of a configuration."""
 
 import os
-import re
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -11,7 +10,6 @@ from standwatch.configs.strict import Strict
 from standwatch.errors import UsageError
 from standwatch.risk.events import Level
 
-WEB_ADDRESS = r"^https?://[^\s@]+$"
 _Prefix = Annotated[str, StringConstraints(pattern=r"^[\w.-]+(/[\w.-]+)*$", max_length=200)]
 _HeaderName = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9_-]+$")]
 
@@ -77,21 +75,14 @@ class MqttSettings(RemoteSettings):
     discovery_prefix: _Prefix = "homeassistant"
     fleet: bool = False  # also show the other boxes on this broker
     silent_s: float = Field(default=30, ge=10)  # without word from one of them
-    dashboard_url: str | None = Field(default=None, max_length=500)  # ours, as others reach it
 
     @field_validator("host")
     @classmethod
     def _is_only_a_host(cls, host: str) -> str:
         if not host or host.count(":") == 1 or set(host) & set("/@ "):
             raise ValueError("write only the name or address; `port` and `tls` are settings too")
+        host.encode("idna")  # as the resolver will, which refuses an empty part
         return host
-
-    @field_validator("dashboard_url")
-    @classmethod
-    def _is_a_web_address(cls, url: str | None) -> str | None:
-        if url is not None and not re.match(WEB_ADDRESS, url):
-            raise ValueError("write it as https://box.example:8080, with no password")
-        return url
 
     @model_validator(mode="after")
     def _agrees(self) -> "MqttSettings":

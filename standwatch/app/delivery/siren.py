@@ -34,13 +34,14 @@ class _Relay:
     def __init__(self, port: Path, channel: int) -> None:
         self._link, self._channel = SerialLink(port, 9600), channel
 
-    def set(self, cause: Event | None, is_outdated: Callable[[], bool]) -> None:
+    def set(self, cause: Event | None, is_outdated: Callable[[], bool]) -> bool:
         order = [0xA0, self._channel, cause is not None]
         try:
             self._link.send(bytes([*order, sum(order)]))
         except OSError as error:
             why = os.strerror(error.errno) if error.errno else error
             raise OSError(f"{self._link.name}: {why}") from None
+        return True
 
     def close(self) -> None:
         self._link.close()
@@ -58,7 +59,8 @@ class _Commands:
                     " give the program's full path, then each argument as an item of the list"
                 )
 
-    def set(self, cause: Event | None, is_outdated: Callable[[], bool]) -> None:
+    def set(self, cause: Event | None, is_outdated: Callable[[], bool]) -> bool:
+        """False if it was cut short: a command that hangs must not delay its opposite."""
         command, details = self._on if cause else self._off, {"BOX": self._box}
         if cause:
             details |= {"ID": cause.id, "CAMERA": cause.camera, "KIND": cause.kind}
@@ -73,10 +75,11 @@ class _Commands:
                     os.killpg(process.pid, signal.SIGKILL)
                     if is_overdue:
                         raise OSError(f"{command[0]} did not end within {TIMEOUT_S:g} s")
-                    return
+                    return False
                 time.sleep(_LOOK_S / 2)
         if process.returncode:
             raise OSError(f"{command[0]} failed with status {process.returncode}")
+        return True
 
     def close(self) -> None:
         pass
@@ -91,6 +94,8 @@ class Siren:
             else _Commands(settings.on_command or [], settings.off_command or [], box)
         )
         self._problem: str | None = None
+        self._is_on: bool | None = None  # not known: a crash may have left it on
+        self._due = -math.inf
         self._closed = threading.Event()
         self._thread = threading.Thread(target=self._run, name="siren", daemon=True)
 
@@ -106,19 +111,28 @@ class Siren:
             self._thread.join(_LAST_WORD_S + 1)
 
     def _run(self) -> None:
-        cause, due = None, -math.inf  # a crash may have left it on
         while not self._closed.is_set():
-            wanted = self._cause()
-            if wanted != cause or time.monotonic() >= due:
-                cause = wanted
-                is_outdated = self._set(cause)
-                again_s = _RETRY_S if self._problem else self._switch.again_s
-                due = -math.inf if is_outdated else time.monotonic() + again_s
+            self._attempt(self._follow)
             self._closed.wait(_LOOK_S)
         # With the service gone, nobody could silence it.
         give_up = time.monotonic() + _LAST_WORD_S
-        self._attempt(None, lambda: time.monotonic() > give_up)
+        self._attempt(lambda: self._switch.set(None, lambda: time.monotonic() > give_up))
         self._switch.close()
+
+    def _follow(self) -> None:
+        cause = self._cause()
+        is_on = cause is not None
+        if is_on == self._is_on and time.monotonic() < self._due:
+            return
+
+        def is_outdated() -> bool:
+            return self._closed.is_set() or (self._cause() is not None) != is_on
+
+        self._is_on = is_on
+        if self._switch.set(cause, is_outdated):
+            self._problem, self._due = None, time.monotonic() + self._switch.again_s
+        else:
+            self._is_on = None
 
     def _cause(self) -> Event | None:
         """The gravest alert that awaits an answer, and of those the newest."""
@@ -126,24 +140,11 @@ class Siren:
         loud = (event for event in waiting if event.level >= self._level)
         return max(loud, key=lambda event: (event.level, event.time), default=None)
 
-    def _set(self, cause: Event | None) -> bool:
-        """A command that hangs is cut short when the opposite is wanted. Returns whether it was."""
-        was_cut = False
-
-        def is_outdated() -> bool:
-            nonlocal was_cut
-            was_cut = self._closed.is_set() or (self._cause() is None) != (cause is None)
-            return was_cut
-
-        self._attempt(cause, is_outdated)
-        return was_cut
-
-    def _attempt(self, cause: Event | None, is_outdated: Callable[[], bool]) -> None:
+    def _attempt(self, step: Callable[[], object]) -> None:
         try:
-            self._switch.set(cause, is_outdated)
-        except OSError as error:
-            if str(error) != self._problem:
-                log.warning("siren: %s", error)
-            self._problem = str(error)
-        else:
-            self._problem = None
+            step()
+        except Exception as error:  # the thread must outlive it
+            problem = str(error) if isinstance(error, OSError) else type(error).__name__
+            if problem != self._problem:
+                log.warning("siren: %s", problem)
+            self._problem, self._due = problem, time.monotonic() + _RETRY_S

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from paho.mqtt.client import Client, MQTTMessage, MQTTv5
-from paho.mqtt.enums import CallbackAPIVersion
+from paho.mqtt.enums import CallbackAPIVersion, MQTTErrorCode
 from paho.mqtt.packettypes import PacketTypes
 from paho.mqtt.properties import Properties
 from paho.mqtt.reasoncodes import ReasonCode
@@ -26,8 +26,14 @@ LARGEST_PACKET = 256 * 1024  # that the broker may send us
 TIMEOUT_S = 10.0
 _KEEPALIVE_S = 10
 _HEADER_BYTES = 10  # at most, of a PUBLISH
-# These say nothing against the message: mending the broker must not find the queue empty.
-_WORTH_ANOTHER_TRY = ("Not authorized", "Quota exceeded")
+_UNREADABLE = "its answer cannot be read"
+
+
+class ForbiddenError(DeliveryError):
+    """By the broker's access list, which may be against the topic or against us."""
+
+
+_REFUSALS = {"not authorized": ForbiddenError, "quota exceeded": DeliveryError}
 
 
 @dataclass(slots=True)
@@ -60,7 +66,9 @@ class Connection:
             check_cleartext(settings, settings.host, "mqtt")
         self.problem: str | None = None
         self._session: _Session | None = None  # while the broker has accepted it
-        self._closed = threading.Event()
+        self._is_down = False  # the last attempt to connect failed
+        self._settled, self._closed = threading.Condition(), threading.Event()
+        self._publishing = threading.Lock()  # so that a hang-up has one suspect
         self._thread = threading.Thread(target=self._run, name="mqtt connection", daemon=True)
 
     @property
@@ -72,9 +80,6 @@ class Connection:
 
     def close(self) -> None:
         self._closed.set()
-        if session := self._session:
-            session.client.publish(self._topics.availability, "offline", retain=True)
-            session.client.disconnect()
         if self._thread.is_alive():
             self._thread.join(1)
 
@@ -85,21 +90,40 @@ class Connection:
 
     def publish(self, topic: str, payload: bytes, retain: bool = False) -> None:
         """Returns once the broker has taken it, or raises DeliveryError."""
-        if not (session := self._session):
-            raise UnreachableError(self.problem or "not yet connected to the broker")
-        if not _fits(session, topic, payload):
-            raise RejectedError(f"a message for {topic} is too large for the broker")
-        sent = session.client.publish(topic, payload, qos=1, retain=retain)
-        give_up = time.monotonic() + TIMEOUT_S
-        while sent.rc or not sent.is_published():
-            if sent.rc or time.monotonic() > give_up:
-                session.ended = session.ended or "it does not answer"
-            if session.ended:
-                raise DeliveryError(self._worded(session.ended))
-            sent.wait_for_publish(0.05)
-        if (refusal := session.refusals.pop(sent.mid, None)) is not None:
-            kind = DeliveryError if str(refusal) in _WORTH_ANOTHER_TRY else RejectedError
-            raise kind(f"the broker refused a message for {topic}: {str(refusal).lower()}")
+        with self._publishing:
+            first = session = self._usable_session()
+            if not _fits(session, topic, payload):
+                raise RejectedError(f"a message for {topic} is too large for the broker")
+            answer = _exchange(session, topic, payload, retain)
+            if answer is None:  # some brokers hang up after refusing the message before
+                session = self._usable_session()
+                answer = _exchange(session, topic, payload, retain)
+        # Mosquitto's `message_size_limit` refuses with a code that MQTT does not allow here.
+        if answer is None and first.ended == session.ended == _UNREADABLE:
+            answer = "too large, it seems"
+        if answer is None:
+            raise DeliveryError(self._worded(session.ended))
+        if answer:
+            refused = f"the broker refused a message for {topic}: {answer}"
+            raise _REFUSALS.get(answer, RejectedError)(refused)
+
+    def _usable_session(self) -> _Session:
+        """Waits for an attempt to connect that is under way, or about to be."""
+        with self._settled:
+            self._settled.wait_for(
+                lambda: not self._session.ended if self._session else self._is_down, TIMEOUT_S
+            )
+            if self._session and not self._session.ended:
+                return self._session
+        raise UnreachableError(self.problem or self._worded("it does not answer"))
+
+    def _settle(self, session: _Session | None) -> None:
+        with self._settled:
+            was_up, self._session = self.is_up, session
+            self._is_down = not (was_up or session)
+            self._settled.notify_all()
+        if was_up or session:
+            self._on_change(session is not None)
 
     def _run(self) -> None:
         pause_s = SHORTEST_PAUSE_S
@@ -109,15 +133,13 @@ class Connection:
                 self._converse(session)
             except OSError as error:
                 session.ended = session.ended or error.strerror or str(error)
-            except Exception as error:  # paho lets a packet that it cannot read through
-                session.ended = f"it sent what is not MQTT 5 ({type(error).__name__})"
+            except Exception:  # paho raises all sorts for a packet that it does not expect
+                session.ended = _UNREADABLE
             problem = self._worded(session.ended)
             if problem != self.problem and not self._closed.is_set():
                 log.warning("mqtt: %s", problem)
             self.problem = problem
-            if self._session:
-                self._session = None
-                self._on_change(False)
+            self._settle(None)
             if left_open := session.client.socket():
                 left_open.close()
             lasted = time.monotonic() - began > TIMEOUT_S
@@ -129,8 +151,13 @@ class Connection:
         wishes.MaximumPacketSize = LARGEST_PACKET
         session.client.connect(self._settings.host, self._port, _KEEPALIVE_S, properties=wishes)
         while not session.ended:
-            # While it is up, `close` ends it with a farewell.
-            if session.client.loop(0.5) or (self._closed.is_set() and not self._session):
+            if is_closing := self._closed.is_set():
+                session.client.publish(self._topics.availability, "offline", retain=True)
+                session.client.disconnect()
+            outcome = session.client.loop(0.2)
+            if outcome == MQTTErrorCode.MQTT_ERR_PROTOCOL:
+                session.ended = session.ended or _UNREADABLE
+            elif outcome or is_closing:
                 session.ended = session.ended or "the connection was closed"
 
     def _prepare(self) -> _Session:
@@ -142,7 +169,7 @@ class Connection:
         if self._tls:
             client.tls_set_context(self._tls)
         client.on_connect, client.on_disconnect = self._answered, _disconnected
-        client.on_publish = _published
+        client.on_publish, client.on_subscribe = _published, self._subscribed
         client.on_message = lambda _client, _session, message: self._on_message(message)
         # With this set, paho writes to the socket only from `loop`, so only from our thread.
         client.on_socket_register_write = lambda *_: None
@@ -157,11 +184,31 @@ class Connection:
         session.largest_packet = getattr(offer, "MaximumPacketSize", session.largest_packet)
         options = SubscribeOptions(qos=1, noLocal=True)
         client.subscribe([(each, options) for each in self._filters])
-        self._session, self.problem = session, None
-        self._on_change(True)
+        self.problem = None
+        self._settle(session)
+
+    def _subscribed(
+        self, _: Client, __: _Session, mid: int, reasons: list[ReasonCode], ___: Any
+    ) -> None:
+        answers = zip(self._filters, reasons, strict=True)
+        if refused := [topic for topic, reason in answers if reason.is_failure]:
+            self.problem = f"the broker does not let us subscribe to {', '.join(refused)}"
 
     def _worded(self, why: str | None) -> str:
         return f"no connection to the broker at {self._settings.host}:{self._port}: {why}"
+
+
+def _exchange(session: _Session, topic: str, payload: bytes, retain: bool) -> str | None:
+    """Why the broker refused it, empty if it took it, or None if it gave no answer."""
+    sent = session.client.publish(topic, payload, qos=1, retain=retain)
+    give_up = time.monotonic() + TIMEOUT_S
+    while sent.rc or not sent.is_published():
+        if sent.rc or time.monotonic() > give_up:
+            session.ended = session.ended or "it does not answer"
+        if session.ended:
+            return None
+        sent.wait_for_publish(0.05)
+    return str(session.refusals.pop(sent.mid, "")).lower()
 
 
 def _fits(session: _Session, topic: str, payload: bytes) -> bool:

@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from standwatch.app.delivery.mqtt.topics import Topics, fingerprint
-from standwatch.app.delivery.settings import MqttSettings
 from standwatch.app.service.status import Status
 
 _SEEING = ("ok", "slow")
@@ -30,10 +29,10 @@ def states(status: Status, topics: Topics) -> dict[str, bytes]:
     }
 
 
-def discovery(status: Status, topics: Topics, settings: MqttSettings) -> dict[str, bytes]:
+def discovery(status: Status, topics: Topics, prefix: str, url: str | None) -> dict[str, bytes]:
     device = {"identifiers": [topics.id], "name": status.box, "model": "standwatch"}
-    if settings.dashboard_url:
-        device["configuration_url"] = settings.dashboard_url
+    if url:
+        device["configuration_url"] = url
     found = {}
     for entity in _entities(status, topics):
         name = fingerprint(*entity.path)
@@ -52,7 +51,7 @@ def discovery(status: Status, topics: Topics, settings: MqttSettings) -> dict[st
         }
         if entity.is_on is not None:
             config["state_topic"] = topics.state(*entity.path)
-        topic = f"{settings.discovery_prefix}/{entity.component}/{topics.id}/{name}/config"
+        topic = f"{prefix}/{entity.component}/{topics.id}/{name}/config"
         found[topic] = json.dumps(config).encode()
     return found
 

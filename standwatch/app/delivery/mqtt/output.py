@@ -9,10 +9,10 @@ from collections.abc import Callable
 
 from paho.mqtt.client import MQTTMessage
 
-from standwatch.app.delivery.failures import DeliveryError
+from standwatch.app.delivery.failures import DeliveryError, RejectedError
 from standwatch.app.delivery.message import Message
 from standwatch.app.delivery.mqtt import commands, entities, report
-from standwatch.app.delivery.mqtt.connection import Connection
+from standwatch.app.delivery.mqtt.connection import Connection, ForbiddenError
 from standwatch.app.delivery.mqtt.fleet import Fleet
 from standwatch.app.delivery.mqtt.topics import Topics
 from standwatch.app.delivery.settings import MqttSettings
@@ -24,7 +24,7 @@ from standwatch.errors import StandwatchError, UsageError
 log = logging.getLogger(__name__)
 
 HEARTBEAT_S = 5.0
-_LOOK_S = 0.2
+_LOOK_S, _AFTER_REFUSAL_S = 0.2, 20.0
 _MOST_COMMANDS, _MOST_LEFTOVERS = 100, 10_000
 
 
@@ -32,9 +32,15 @@ class Mqtt:
     name = "mqtt"
 
     def __init__(
-        self, settings: MqttSettings, box: str, controls: Controls, on_connect: Callable[[], None]
+        self,
+        settings: MqttSettings,
+        box: str,
+        url: str | None,
+        controls: Controls,
+        on_connect: Callable[[], None],
     ) -> None:
-        self.limit = settings.queue
+        """`url` is that of our dashboard."""
+        self.limit, self._url = settings.queue, url
         self._settings, self._controls, self._on_connect = settings, controls, on_connect
         self._topics = topics = Topics(settings.prefix, box)
         self._fleet = Fleet(box, settings.silent_s)
@@ -50,7 +56,7 @@ class Mqtt:
         self._leftovers: deque[str] = deque(maxlen=_MOST_LEFTOVERS)
         self._posted: dict[str, bytes] = {}
         self._gist: object = None
-        self._due = -math.inf
+        self._due = self._refused_until = -math.inf
         self._problem: str | None = None
         self._say_all, self._closed = threading.Event(), threading.Event()
         self._thread = threading.Thread(target=self._run, name="mqtt state", daemon=True)
@@ -74,7 +80,12 @@ class Mqtt:
 
     def deliver(self, message: Message, body: bytes) -> None:
         event = message.incident.raised
-        self._connection.publish(self._topics.alerts(event.camera, event.kind), body)
+        try:
+            self._connection.publish(self._topics.alerts(event.camera, event.kind), body)
+        except ForbiddenError as error:
+            # If this is refused too, the account is wrong, and its queue must wait for the fix.
+            self._connection.publish(self._topics.availability, b"online", retain=True)
+            raise RejectedError(str(error)) from None
 
     def boxes(self) -> list[BoxStatus]:
         return self._fleet.boxes(time.monotonic())
@@ -96,7 +107,7 @@ class Mqtt:
             self._on_connect()
 
     def _heard(self, message: MQTTMessage) -> None:
-        topic, payload, root = message.topic, message.payload, self._topics.root
+        topic, payload, root = message.topic, bytes(message.payload), self._topics.root
         if topic == self._birth:
             if payload == b"online":
                 self._say_all.set()
@@ -142,15 +153,25 @@ class Mqtt:
         if say_all or gist != self._gist or time.monotonic() >= self._due or self._leftovers:
             self._gist, self._due = gist, time.monotonic() + HEARTBEAT_S
             self._mirror(status)
-            written = report.written(status, self._settings.dashboard_url)
-            self._connection.publish(self._topics.status, written, retain=True)
+            self._report(status)
+
+    def _report(self, status: Status) -> None:
+        if time.monotonic() >= self._refused_until:
+            written = report.written(status, self._url)
+            try:
+                self._connection.publish(self._topics.status, written, retain=True)
+            except (ForbiddenError, RejectedError):
+                # A broker that hangs up at each refusal would leave no time for alerts.
+                self._refused_until = time.monotonic() + _AFTER_REFUSAL_S
+                raise
             self._problem = None
 
     def _mirror(self, status: Status) -> None:
         """Make the retained topics what they should be."""
         wanted = entities.states(status, self._topics)
         if self._settings.home_assistant:
-            wanted |= entities.discovery(status, self._topics, self._settings)
+            prefix = self._settings.discovery_prefix
+            wanted |= entities.discovery(status, self._topics, prefix, self._url)
         wanted[self._topics.availability] = b"online"  # last, so that no old state passes for new
         while self._leftovers:
             self._posted.setdefault(self._leftovers.popleft(), b"")

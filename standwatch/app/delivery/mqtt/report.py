@@ -8,12 +8,12 @@ from typing import Literal
 from pydantic import BaseModel, ConfigDict
 
 from standwatch.app.delivery.body import FORMAT, reason
-from standwatch.app.delivery.settings import WEB_ADDRESS
 from standwatch.app.service.status import Status
 from standwatch.app.store.incident import Incident
 from standwatch.risk.events import Event
 
 MOST_INCIDENTS = 100
+_WEB_ADDRESS = re.compile(r"https?://[^\s@]{1,500}")  # it becomes a link
 _END_OF_TIME = 1e11  # Unix time, well within what a date can show
 
 
@@ -39,7 +39,7 @@ def read(payload: bytes, box: str) -> tuple[Status, str | None]:
     if report.status.box != box:
         raise ValueError("it speaks for another box")
     incidents = tuple(map(_showable, _gravest(report.status.incidents)))
-    url = report.url if re.fullmatch(WEB_ADDRESS, report.url or "") else None
+    url = report.url if _WEB_ADDRESS.fullmatch(report.url or "") else None
     return replace(report.status, incidents=incidents, raised={}), url
 
 
