@@ -3,6 +3,7 @@
 from collections import deque
 from dataclasses import dataclass, field
 from statistics import fmean
+from typing import NamedTuple
 
 from pydantic import Field, NonNegativeFloat
 
@@ -13,7 +14,7 @@ from standwatch.risk.kinematics import Descent, descent
 from standwatch.risk.recogniser import Reading
 from standwatch.risk.rules.memory import IN_VIEW_S
 from standwatch.risk.rules.outline import Outline
-from standwatch.risk.rules.rule import BODY, ROUNDING_S, Tick
+from standwatch.risk.rules.rule import ACTIONS, BODY, ROUNDING_S, Tick
 
 BODY_CLASSES = ("fall", "lying", "on_floor", "upright")
 
@@ -27,6 +28,8 @@ _SPEED_POWER, _LEAST_WEIGHT, _MOST_WEIGHT = 6, 1 / 12, 4
 _OVER_BOX, _TIMES_BOX = 0.3, 1.3
 # A whole box that drops is hard to garble, and its blurred joints give the network little.
 _DROPPED_WEIGHT = 60
+# Garbled joints fool the two networks at different times, so ACTIONS may veto a doubtful fall.
+_SIGNS_OF_A_FALL = ("fall", "lie")
 
 
 class FallSettings(Strict):
@@ -35,6 +38,13 @@ class FallSettings(Strict):
     confirm_s: NonNegativeFloat = 1.0
     least_descent: NonNegativeFloat = 0.2  # body heights
     least_speed: NonNegativeFloat = 0.3  # body heights a second
+
+
+class _Said(NamedTuple):
+    t: float
+    fall: float
+    down: float
+    lying: float
 
 
 @dataclass(slots=True)
@@ -46,11 +56,11 @@ class Suspicion:
 
     since: float
     high_at: float
-    # The time, and the scores for `fall` and for being down, over the time that confirms a fall.
-    recent: deque[tuple[float, float, float]] = field(default_factory=deque)
+    recent: deque[_Said] = field(default_factory=deque)  # over the time that confirms a fall
     descent: Descent = field(default_factory=Descent)
     in_view: bool = True
     dropped: bool = False
+    opposed: bool = True  # by ACTIONS, at every reading so far
     reported: bool = False
     # When it first passed for a fall and with what score, and each reading since: if it was down.
     passed: tuple[float, float] | None = None
@@ -60,7 +70,7 @@ class Suspicion:
     def score(self) -> float:
         weight = min(max(self.descent.speed**_SPEED_POWER, _LEAST_WEIGHT), _MOST_WEIGHT)
         weight = _DROPPED_WEIGHT if self.dropped else weight
-        return _weighed(fmean(fall for _, fall, _ in self.recent), weight)
+        return _weighed(fmean(said.fall for said in self.recent), weight)
 
     def verdict(self, t: float, settings: FallSettings, is_last: bool) -> float | None:
         """The score, once it is a fall. Unless the network is sure, the body must stay down."""
@@ -71,20 +81,29 @@ class Suspicion:
         if not self.passed:
             return None
         since, score = self.passed
-        is_sure = self.in_view and fmean(fall for _, fall, _ in self.recent) >= _SURE
+        is_sure = self._is_sure()
         if not (is_sure or is_last or t - since >= settings.confirm_s - ROUNDING_S):
             return None
         self.passed = None
-        return score if is_sure or fmean(self.stayed_down or [True]) >= _MOSTLY else None
+        return score if is_sure or self._is_borne_out() else None
 
     def has_lapsed(self, t: float, settings: FallSettings) -> bool:
         is_waiting = self.passed and t - self.passed[0] < 2 * settings.confirm_s
         return t - self.high_at > _LAPSES_S and not is_waiting
 
+    def _is_sure(self) -> bool:
+        """Someone who stoops towards the camera seems to fall, but is already coming up again."""
+        is_still_down = self.in_view and self.recent[-1].down >= 0.5
+        return is_still_down and fmean(said.fall for said in self.recent) >= _SURE
+
+    def _is_borne_out(self) -> bool:
+        lies = fmean(said.lying for said in self.recent) >= _MOSTLY
+        return fmean(self.stayed_down or [True]) >= _MOSTLY and (lies or not self.opposed)
+
     def _passes(self, settings: FallSettings) -> bool:
         return (
             self.score >= settings.score
-            and (not self.in_view or fmean(down for _, _, down in self.recent) >= 0.5)
+            and (not self.in_view or fmean(said.down for said in self.recent) >= 0.5)
             and self.descent.distance >= settings.least_descent
             and self.descent.speed >= settings.least_speed
         )
@@ -121,16 +140,23 @@ def suspect(
     suspicion = earlier or Suspicion(t, t)
     suspicion.high_at = t if high else suspicion.high_at
     down = max(scores["on_floor"], scores["lying"])
-    suspicion.recent.append((t, scores["fall"], down))
+    suspicion.recent.append(_Said(t, scores["fall"], down, scores["lying"]))
+    suspicion.opposed &= in_view and _sees_no_fall(reading)
     if suspicion.passed and in_view:
         suspicion.stayed_down.append(down >= 0.5 or outline.is_low())
-    while t - suspicion.recent[0][0] > settings.confirm_s + ROUNDING_S:
+    while t - suspicion.recent[0].t > settings.confirm_s + ROUNDING_S:
         suspicion.recent.popleft()
     suspicion.in_view, suspicion.dropped = in_view, dropped
     now, before = descent(reading.windows[BODY], window), suspicion.descent
     speed = min(now.speed, _OVER_BOX + _TIMES_BOX * outline.speed())
     suspicion.descent = Descent(max(now.distance, before.distance), max(speed, before.speed))
     return suspicion
+
+
+def _sees_no_fall(reading: Reading) -> bool:
+    """ACTIONS has no say where no rule runs it, or where a user's own lacks these classes."""
+    scores = reading.scores.get(ACTIONS, {})
+    return all(scores.get(name, 1) < _MOSTLY for name in _SIGNS_OF_A_FALL)
 
 
 def _weighed(chance: float, weight: float) -> float:

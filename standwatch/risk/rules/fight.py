@@ -13,6 +13,7 @@ from standwatch.risk.boxes import containment, enclosing, grown, holds, iou, lon
 from standwatch.risk.events import Event, Evidence
 from standwatch.risk.layouts import ANKLES, WRISTS
 from standwatch.risk.recogniser import Reading
+from standwatch.risk.rules.memory import Sight
 from standwatch.risk.rules.rule import ACTIONS, ROUNDING_S, Kit, MakeRule, Rule, RuleSection, Tick
 
 MEASURED_EVERY_S = 0.2
@@ -42,6 +43,7 @@ class _Place:
     box: np.ndarray
     measured: deque[tuple[float, float, int]] = field(default_factory=deque)  # t, turmoil, bodies
     strike: tuple[float, str] | None = None  # its score and name, at this tick
+    was_struck: bool = False  # at the tick before
     alert: Event | None = None
     calm_s: float = 0.0  # that was seen
 
@@ -56,30 +58,32 @@ class _Place:
         return max((bodies for *_, bodies in self.measured), default=0)
 
     def is_a_fight(self, least: float) -> bool:
-        return bool(self.strike) or self.turmoil >= least * (1 if self.bodies > 1 else _WHEN_MERGED)
+        """A blow scores high for most of a second. One tick of it is a joint that jumped."""
+        if self.strike and self.was_struck:
+            return True
+        return self.turmoil >= least * (1 if self.bodies > 1 else _WHEN_MERGED)
 
 
 class Fight(Rule):
     def __init__(self, settings: FightSettings) -> None:
         self._settings = settings
         self._places: list[_Place] = []
-        self._t = 0.0
+        self._sight = Sight()
 
     def update(self, tick: Tick) -> list[Event]:
-        t, passed = tick.at.t, min(tick.at.t - self._t, 1)
-        self._t = t
+        t, passed = tick.at.t, self._sight.advance(tick)
         for seen in (frame.seen for frame in tick.frames):
             for box, turmoil, bodies in zip(*seen.commotions.columns, strict=True):
                 self._note(seen.t, box, float(turmoil), int(bodies))
         for place in self._places:
-            place.strike = None
+            place.strike, place.was_struck = None, bool(place.strike)
             while place.measured and t - place.measured[0][0] > _JUDGED_OVER_S - ROUNDING_S:
                 place.measured.popleft()
         for box, score, name in _strikes(tick.readings, self._settings.strike_score):
             place = self._place_at(box)
             place.box, place.strike = box, (score, name)
         events = [] if tick.is_blind else list(self._judge(tick, passed))
-        self._places = [place for place in self._places if place.alert or place.measured]
+        self._places = [p for p in self._places if p.alert or p.measured or p.strike]
         return events
 
     def _note(self, t: float, box: np.ndarray, turmoil: float, bodies: int) -> None:

@@ -79,5 +79,9 @@ def test_a_blow_that_reaches_someone_is_a_fight(blow, fps):
     assert events[0].evidence["strike"] == blow
 
 
+def test_a_blow_that_lasts_one_tick_is_a_joint_that_jumped():
+    assert stage().play(*[(2, *PAIR), (0.2, Figure("punch"), PAIR[1])] * 3) == []
+
+
 def test_shadow_boxing_is_no_fight():
     assert stage().play((5, Figure("punch"), Figure(x=700, track=2))) == []

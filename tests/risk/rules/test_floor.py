@@ -1,5 +1,7 @@
 """The rule alone, on readings whose scores the test chooses."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -9,7 +11,7 @@ from standwatch.risk.observations import Observations, People
 from standwatch.risk.recogniser import Reading
 from standwatch.risk.rules.fall import BODY_CLASSES, FallSettings
 from standwatch.risk.rules.floor import Floor, PersonDownSettings
-from standwatch.risk.rules.rule import BODY, Shown, Tick
+from standwatch.risk.rules.rule import ACTIONS, BODY, Shown, Tick
 
 WINDOW = Window(seconds=3, frames=24)
 HEIGHTS = [93] * 5 + [82] * 2 + [65] * 2 + [48] * 2 + [52] * 2 + [28] * 2 + [4] * 2
@@ -189,6 +191,30 @@ def test_how_a_body_vanishes_tells_a_fall_from_a_walk_out_of_sight(scene, last_b
 
 def test_a_body_that_lies_in_one_place_cannot_fall():
     assert play((8, reading("lying")), (2, reading("fell"))) == []
+
+
+def heard(scene, **actions):
+    """With the action recogniser's word too."""
+    both = reading(scene)
+    both.scores[ACTIONS] = {"fall": 0, "lie": 0} | actions
+    return both
+
+
+@pytest.mark.parametrize(
+    ("falling", "after", "expected"),
+    [
+        (heard("crashed, half seen"), heard("kneeling"), []),
+        (heard("crashed, half seen", fall=0.5), heard("kneeling"), [FALL]),
+        (heard("crashed, half seen"), heard("kneeling", lie=0.5), [FALL]),
+        (heard("crashed, half seen"), heard("lying"), [FALL]),
+        (heard("crashed, half seen"), replace(heard("kneeling"), unseen_s=0.6), [FALL]),
+        (reading("crashed, half seen"), reading("kneeling"), [FALL]),
+        (heard("fell"), heard("kneeling"), [FALL]),
+    ],
+    ids=["vetoed", "seconded", "seen to lie", "lying", "lost", "not run", "sure"],
+)
+def test_the_action_recogniser_vetoes_only_a_doubtful_fall_in_plain_view(falling, after, expected):
+    assert told(play(UP, (1.2, falling), (2, after))) == expected
 
 
 def test_a_doubtful_fall_must_stay_down():
