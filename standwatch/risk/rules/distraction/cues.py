@@ -43,6 +43,7 @@ class Cues(Generic[Value]):
     lie: Value
     # Measured on the skeleton.
     hand_at_ear: Value
+    may_prop_chin: Value
     hand_to_mouth: Value  # 0 unless it is set to stand in for a cigarette
     controls_zone: Value
     # The share of the window in which the thing was held, S_o, and its mean score then, C_o.
@@ -136,6 +137,7 @@ class CueReader:
             return None
         now = {name: scores[name] for name in CLASSES}
         now["hand_at_ear"] = subject.hand_at_ear(t, hands)
+        now["may_prop_chin"] = hands.may_prop_chin(scores["phone_ear"])
         now["controls_zone"] = reading.is_in("controls")
         now["hand_to_mouth"] = self._hand_to_mouth and subject.puffs.are_repeated(
             t, hands.at_mouth, scores["smoking"]

@@ -14,7 +14,7 @@ Inner = Annotated[float, Field(gt=0, lt=1)]
 
 
 class Weights(Strict):
-    """By default a call can alert with no phone in sight, and a phone alone cannot."""
+    """By default a plain call can alert with no phone in sight, and a phone alone cannot."""
 
     object: Share = 0.3  # alpha
     action: Share = 0.6  # beta
@@ -41,6 +41,8 @@ class Fusion(Strict):
     controls: Inner = 0.5  # tau
     # What a hand that is measured at the ear counts for, beside the recogniser's word for a call.
     geometry: Share = 1
+    # What is taken off a call whose hand may only prop up the chin. Its phone must then be seen.
+    chin: Share = 0.5
     # What looking at a phone counts for beside a call. A skeleton reads a book the same way.
     in_hand: Share = 0.5
 
@@ -53,7 +55,8 @@ class Fusion(Strict):
 
     def terms(self, kind: Kind, cues: Cues[Value]) -> np.ndarray:
         """What alpha, beta and gamma weigh, along the first axis."""
-        phoning = np.maximum(self.call(cues), self.in_hand * cues.phone_hand)
+        call = self.call(cues) * (1 - self.chin * cues.may_prop_chin)
+        phoning = np.maximum(call, self.in_hand * cues.phone_hand)
         if kind == "phone":
             seen = cues.phone_coverage * self.phone.calibrated(cues.phone_confidence)
             return np.array([seen, phoning, cues.smoking])
@@ -76,5 +79,10 @@ class Fusion(Strict):
 
 _PAPERS = {"object": 0.55, "action": 0.25, "other_action": 0.2, "threshold": 0.7, "even_score": 0.5}
 PAPER = Fusion(
-    phone=Weights(**_PAPERS), smoking=SmokingWeights(**_PAPERS), controls=0.7, geometry=0, in_hand=1
+    phone=Weights(**_PAPERS),
+    smoking=SmokingWeights(**_PAPERS),
+    controls=0.7,
+    geometry=0,
+    chin=0,
+    in_hand=1,
 )
