@@ -59,12 +59,21 @@ def device_named(name: Device) -> torch.device:
     return torch.device("cuda" if name != "cpu" and torch.cuda.is_available() else "cpu")
 
 
-def loss_of(logits: Tensor, targets: Tensor, multi_label: bool, smoothing: float = 0) -> Tensor:
+def loss_of(
+    logits: Tensor,
+    targets: Tensor,
+    multi_label: bool,
+    smoothing: float = 0,
+    earlier: Tensor | None = None,
+) -> Tensor:
+    """`earlier` are the chances to keep to where a target is unknown."""
     logits = logits.float()
     if not multi_label:
         return nn.functional.cross_entropy(logits, targets.argmax(1), label_smoothing=smoothing)
     wanted = (targets == 1) * (1 - smoothing) + smoothing / 2
     known = (targets != UNKNOWN).float()
+    if earlier is not None:
+        wanted, known = earlier.lerp(wanted, known), torch.ones_like(known)
     return nn.functional.binary_cross_entropy_with_logits(logits, wanted, known)
 
 
@@ -105,10 +114,15 @@ class Fitting:
     """Trains `network` in place. It is never shown the test samples."""
 
     def __init__(
-        self, network: nn.Module, schedule: Schedule, augment: Augment, device: torch.device
+        self,
+        network: nn.Module,
+        schedule: Schedule,
+        augment: Augment,
+        device: torch.device,
+        teacher: nn.Module | None = None,
     ) -> None:
         self.network, self.schedule, self.augment = network.to(device), schedule, augment
-        self.device = device
+        self.device, self.teacher = device, teacher
         self.optimiser = _optimiser(network, schedule)
         self.history = History()
 
@@ -157,7 +171,7 @@ class Fitting:
         schedule, multi_label = self.schedule, train.blueprint.multi_label
         steps = train.batches_per_epoch(schedule.batch_size)
         torch.manual_seed(int(rng.integers(2**63)))
-        self.network.train()
+        self.network.train(self.teacher is None)  # a few examples must not redo its statistics
         norms = [each for each in self.network.modules() if isinstance(each, _NORMS)]
         for step, batch in enumerate(train.epoch(schedule.batch_size, self.augment, rng)):
             # A plain mean at first. A short run would otherwise never shed the initial statistics.
@@ -169,7 +183,10 @@ class Fitting:
             inputs, targets = (torch.from_numpy(array).to(self.device) for array in batch)
             with self._precision():
                 logits = self.network(inputs)
-            loss = loss_of(logits, targets, multi_label, schedule.label_smoothing)
+            earlier = None
+            if self.teacher is not None:
+                earlier = logits_of(self.teacher, [batch]).sigmoid().to(self.device)
+            loss = loss_of(logits, targets, multi_label, schedule.label_smoothing, earlier)
             self.optimiser.zero_grad()
             loss.backward()
             self.optimiser.step()

@@ -32,6 +32,9 @@ class Recipe(Strict):
     multi_label: bool | None = None
     # Rescale each sigmoid on the validation samples, which undoes what oversampling does to it.
     calibrate: bool = False
+    # Fine-tune without forgetting. The checkpoint keeps its classes, and its own answers are the
+    # targets wherever no label is certain, and on this many simulated motions.
+    rehearse: NonNegativeInt = 0
     sampling: Sampling = Sampling()
     augment: Augment = Augment()
     split: SplitSettings = SplitSettings()

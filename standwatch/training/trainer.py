@@ -12,6 +12,7 @@ from standwatch.configs.strict import suggest
 from standwatch.engines.cache import atomic
 from standwatch.engines.manifest import Window
 from standwatch.errors import UsageError
+from standwatch.training import rehearsal
 from standwatch.training.checkpoint import Blueprint, Checkpoint, load_checkpoint
 from standwatch.training.datasets import Dataset, read_dataset, root_of
 from standwatch.training.fitting import Device, Fitting, device_named, score
@@ -48,6 +49,8 @@ def train(
     _require_labels([name for names in recipe.merge.values() for name in names], dataset)
     if recipe.merge:
         dataset = relabelled(dataset, None, recipe.merge)
+    if recipe.rehearse:
+        recipe = rehearsal.checked(recipe, start)
     blueprint = _blueprint(recipe, dataset, start)
     splits = split(dataset, recipe.split, recipe.seed)
     folders = [out / f"fold-{n + 1}" for n in range(len(splits))] if recipe.split.folds else [out]
@@ -87,7 +90,8 @@ def _blueprint(recipe: Recipe, dataset: Dataset, start: Checkpoint | None) -> Bl
     if not network:
         raise UsageError("the recipe names no network; add one, or fine-tune with --from")
     sampling, first = recipe.sampling, next(iter(dataset.values()))
-    labelled = _require_labels([*(recipe.classes or ()), *sampling.oversample], dataset)
+    taught = () if recipe.rehearse else recipe.classes or ()
+    labelled = _require_labels([*taught, *sampling.oversample], dataset)
     multi_label = sampling.kind == "windows" if recipe.multi_label is None else recipe.multi_label
     classes = recipe.classes or tuple(labelled)
     if len(classes) == 1 and not multi_label:
@@ -129,7 +133,14 @@ def _train_one(
         for part, dataset in vars(parts).items()
         if dataset
     }
-    _require_samples(samples)
+    training, teacher = samples["train"], None
+    if start and recipe.rehearse:
+        rehearsal.score_lessons_only(samples)
+        simulated = rehearsal.recordings(recipe.rehearse, blueprint.classes, recipe.seed)
+        training = samples_of(parts.train | simulated, blueprint, recipe.sampling, root)
+        teacher = start.network
+    else:
+        _require_samples(samples)
     if recipe.calibrate and not (blueprint.multi_label and "validation" in samples):
         raise UsageError("`calibrate` needs multi_label: true and a split.validation above 0")
     torch.manual_seed(recipe.seed)
@@ -139,8 +150,8 @@ def _train_one(
     else:
         network.backbone.load_pretrained()
     with writing_into(out):
-        history = Fitting(network, recipe.schedule, recipe.augment, device).run(
-            samples["train"],
+        history = Fitting(network, recipe.schedule, recipe.augment, device, teacher).run(
+            training,
             samples.get("validation"),
             recipe.seed,
             out / STATE,

@@ -5,7 +5,7 @@ import os
 import sqlite3
 import threading
 from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, contextmanager, nullcontext, suppress
 from pathlib import Path
 
 from standwatch.app.store.media import Media
@@ -60,7 +60,9 @@ class Database:
     @contextmanager
     def reading(self) -> Iterator[sqlite3.Connection]:
         """A connection of its own, so that a long query delays no alert."""
-        with self._failures(), closing(self._reader()) as reader:
+        # Closing a reader that takes no locks would drop those of a writer opened meanwhile.
+        turn = nullcontext() if self._writer else self._writing
+        with turn, self._failures(), closing(self._reader()) as reader:
             yield reader
 
     def size(self) -> int:
@@ -93,8 +95,11 @@ class Database:
         return sql
 
     def _reader(self) -> sqlite3.Connection:
-        with suppress(sqlite3.OperationalError):
+        try:
             return self._connect("mode=ro")
+        except sqlite3.OperationalError as error:
+            if self._writer or "locked" in str(error):
+                raise
         # The file that readers share with writers cannot be made, so nobody is writing.
         if self.path.with_name(f"{FILE}-wal").exists():
             return self._connect("mode=ro&vfs=unix-none", "PRAGMA locking_mode = EXCLUSIVE")
@@ -150,7 +155,9 @@ class Database:
         except (sqlite3.DatabaseError, OSError) as error:
             if type(error) is sqlite3.DatabaseError:  # every other cause has a subclass
                 raise DamagedStore(self.path) from error
-            raise StoreError(f"{self.path}: {getattr(error, 'strerror', error)}") from error
+            why = getattr(error, "strerror", error)
+            hint = "; the disk may be full" if str(why) == "disk I/O error" else ""
+            raise StoreError(f"{self.path}: {why}{hint}") from error
 
 
 @contextmanager

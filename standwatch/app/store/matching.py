@@ -22,12 +22,17 @@ def matching(wanted: Filter) -> tuple[str, list[object]]:
     if wanted.only_unacknowledged:
         terms.append("acknowledged_at IS NULL")
     names = {"camera": wanted.cameras, "kind": wanted.kinds, "level": wanted.levels}
-    among = [f"{column} IN ({marks(each)})" for column, each in names.items() if each]
+    among = [f"{column} IN ({_marks(each)})" for column, each in names.items() if each]
     if among:
         terms.append(f"sort IN (SELECT number FROM sorts WHERE {' AND '.join(among)})")
-        values += [*wanted.cameras, *wanted.kinds, *wanted.levels]
+        values += map(storable, [*wanted.cameras, *wanted.kinds, *wanted.levels])
     return " AND ".join(terms) or "TRUE", values
 
 
-def marks(values: Sized) -> str:
+def _marks(values: Sized) -> str:
     return ", ".join("?" * len(values))
+
+
+def storable(text: str) -> str:
+    """SQLite refuses what is not UTF-8, as a file's name may be."""
+    return text.encode(errors="backslashreplace").decode()

@@ -9,9 +9,9 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any, get_args
 
-from standwatch.app.store.database import Database
+from standwatch.app.store.database import Database, StoreError
 from standwatch.app.store.incident import Filter, Incident, Verdict
-from standwatch.app.store.matching import matching
+from standwatch.app.store.matching import matching, storable
 from standwatch.app.store.media import Media
 from standwatch.risk.events import Event, Level
 
@@ -35,7 +35,7 @@ class Store:
     def add(self, event: Event, served: bool = False) -> None:
         with self.database.transaction() as sql:
             if event.state == "raised":
-                sort = event.camera, event.kind, event.level
+                sort = storable(event.camera), event.kind, event.level
                 sql.execute(
                     "INSERT OR IGNORE INTO sorts (camera, kind, level) VALUES (?, ?, ?)", sort
                 )
@@ -61,7 +61,7 @@ class Store:
             sql.execute(
                 "UPDATE incidents SET acknowledged_at = ?, acknowledged_by = ?"
                 " WHERE id = ? AND acknowledged_at IS NULL",
-                (time, by, incident),
+                (time, storable(by), incident),
             )
 
     def judge(self, incident: str, verdict: Verdict | None) -> None:
@@ -69,7 +69,7 @@ class Store:
             sql.execute("UPDATE incidents SET verdict = ? WHERE id = ?", (verdict, incident))
 
     def incident(self, incident: str) -> Incident | None:
-        return next(iter(self._incidents("WHERE id = ?", incident)), None)
+        return next(iter(self._incidents("WHERE id = ?", storable(incident))), None)
 
     def unfinished(self) -> list[Incident]:
         """Those of `serve` that are open or await an answer, oldest first."""
@@ -121,7 +121,7 @@ class Store:
         """All that match, oldest first."""
         condition, values = matching(wanted)
         query = f"SELECT number, {_COLUMNS} FROM {_IN_ORDER} WHERE {condition} AND number"
-        return (_incident(*row) for row in self._paged(query, values))
+        return (self._incident(*row) for row in self._paged(query, values))
 
     def lines(self, wanted: Filter) -> Iterator[str]:
         """The events of the incidents that match, as and when they were written."""
@@ -136,7 +136,7 @@ class Store:
     def note(self, time: float, text: str) -> None:
         """Add to the journal: starts, arming, changed zones."""
         with self.database.transaction() as sql:
-            sql.execute("INSERT INTO journal (time, text) VALUES (?, ?)", (time, text))
+            sql.execute("INSERT INTO journal (time, text) VALUES (?, ?)", (time, storable(text)))
 
     def journal(self, limit: int) -> list[tuple[float, str]]:
         """Newest first."""
@@ -157,7 +157,7 @@ class Store:
     def _incidents(self, clauses: str, *values: object) -> list[Incident]:
         with self.database.reading() as sql:
             rows = sql.execute(f"SELECT {_COLUMNS} FROM incidents {clauses}", values).fetchall()
-        return [_incident(*row) for row in rows]
+        return [self._incident(*row) for row in rows]
 
     def _paged(self, query: str, values: list[object]) -> Iterator[list[Any]]:
         """`query` begins and ends with the column that orders it.
@@ -174,9 +174,13 @@ class Store:
                 return
             last = rows[-1][0]
 
-
-def _incident(raised: str, cleared: str | None, *answer: Any) -> Incident:
-    return Incident(Event.from_json(raised), Event.from_json(cleared) if cleared else None, *answer)
+    def _incident(self, raised: str, cleared: str | None, *answer: Any) -> Incident:
+        try:
+            ended = Event.from_json(cleared) if cleared else None
+            return Incident(Event.from_json(raised), ended, *answer)
+        except (ValueError, KeyError) as error:  # SQLite checks its pages, not what they hold
+            problem = "a stored event is damaged; restore the file from a backup"
+            raise StoreError(f"{self.database.path}: {problem}") from error
 
 
 def _span(sql: sqlite3.Connection) -> tuple[float, float]:
