@@ -18,6 +18,7 @@ log = logging.getLogger(__name__)
 
 SHORTEST_PAUSE_S, LONGEST_PAUSE_S = 0.25, 4.0
 _LATE_S = 5.0
+_TIDY_S = 0.25  # a commit for each message of a long queue would keep new events from the disk
 # A message is given up when others have passed it this often, and over this long.
 _HOPELESS_AFTER, _HOPELESS_AFTER_S = 10, 600.0
 
@@ -99,14 +100,16 @@ class Courier:
                 self._spend(shed)
 
     def _run(self) -> None:
-        pause_s = SHORTEST_PAUSE_S
+        pause_s, tidied = SHORTEST_PAUSE_S, -math.inf
         while (now := time.monotonic()) < self._stop_by:
             self._woken.clear()
             is_stopping = self._stop_by < math.inf
             with self._lock:
                 first = next((story for story in self._backlog if story.due <= now), None)
             moved = first is not None and self._advance(first)
-            self._tidy()
+            if not moved or now - tidied > _TIDY_S:
+                self._tidy()
+                tidied = time.monotonic()
             if moved:
                 pause_s = SHORTEST_PAUSE_S
             elif is_stopping:

@@ -36,7 +36,8 @@ def fleet_that_heard(payload=WRITTEN, retained=False):
 
 @pytest.fixture
 def office(broker, serve):
-    return serve("office", mqtt={"host": "127.0.0.1", "port": broker.port, "fleet": True})
+    fleet = {"fleet": True, "silent_s": 600}
+    return serve("office", mqtt={"host": "127.0.0.1", "port": broker.port, **fleet})
 
 
 def test_one_box_shows_another_and_acknowledges_for_it(broker, office, serve):
@@ -63,7 +64,7 @@ def test_a_killed_box_is_silent_by_its_last_will_until_it_is_retired(broker, off
             assert not eventually(office.dispatch.boxes)[0].silent
         finally:
             ship.kill()
-    eventually(lambda: office.dispatch.boxes()[0].silent, 25)  # sooner than `silent_s`
+    eventually(lambda: office.dispatch.boxes()[0].silent)
     broker.subscriber().publish("standwatch/ship/status", b"", retain=True)
     eventually(lambda: not office.dispatch.boxes())
 
@@ -86,6 +87,21 @@ def test_losing_the_broker_neither_blames_nor_clears_a_box(lost_at, silent):
     assert "lost the broker" in fleet.boxes(500)[0].status.problems[0]
     fleet.set_connected(True, 500)
     assert (fleet.boxes(501)[0].silent, fleet.boxes(531)[0].silent) == (silent, True)
+
+
+def test_the_wills_that_a_brokers_restart_sets_off_blame_no_box():
+    fleet = fleet_that_heard()
+    fleet.hear("ship", "availability", b"offline", False, 1)
+    fleet.set_connected(False, 1.1)
+    fleet.set_connected(True, 5)
+    fleet.hear("ship", "availability", b"offline", True, 5)
+    assert (fleet.boxes(10)[0].silent, fleet.boxes(36)[0].silent) == (False, True)
+
+
+def test_a_box_that_died_before_we_started_is_silent_at_once():
+    fleet = fleet_that_heard(retained=True)
+    fleet.hear("ship", "availability", b"offline", True, 0)
+    assert fleet.boxes(0)[0].silent
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,7 @@
 """The other boxes on the broker, and which of them have gone silent."""
 
 import logging
+import math
 import threading
 from dataclasses import dataclass, replace
 from urllib.parse import unquote
@@ -13,6 +14,7 @@ log = logging.getLogger(__name__)
 
 MOST_BOXES = 500
 _LONGEST_NAME = 100
+_GRACE_S = 1.0  # a broker that is stopped sends every box's last will, and then hangs up
 _UNREADABLE = "its status cannot be read; do both boxes run the same version?"
 _OUT_OF_DATE = "this may be out of date: the box that shows it has lost the broker"
 
@@ -23,8 +25,7 @@ class _Box:
     status: Status | None = None
     url: str | None = None
     heard: float | None = None
-    offline: bool = False  # by its last will or farewell
-    overdue: bool = False  # when we lost the broker
+    silent_from: float = math.inf  # by its last will, or as it stood when we lost the broker
 
 
 class Fleet:
@@ -40,7 +41,8 @@ class Fleet:
         """Time without a broker counts against no box."""
         with self._lock:
             for box in self._boxes.values():
-                box.overdue, box.expected_since = self._is_overdue(box, now), now
+                box.silent_from = now if self._is_silent(box, now) else math.inf
+                box.expected_since = now
             self._is_connected = is_connected
 
     def hear(self, level: str, subject: str, payload: bytes, retained: bool, now: float) -> None:
@@ -53,10 +55,11 @@ class Fleet:
                 if subject == "status":
                     self._boxes.pop(name, None)
             elif box := self._box(name, now):
-                if subject == "availability":
-                    box.offline = payload != b"online"
-                else:
+                if subject == "status":
                     self._update(box, name, payload, None if retained else now)
+                # After the broker's restart, a will that it kept says nothing of a box we knew.
+                elif payload == b"offline" and not (retained and box.heard is not None):
+                    box.silent_from = min(box.silent_from, now + _GRACE_S * (not retained))
 
     def boxes(self, now: float) -> list[BoxStatus]:
         with self._lock:
@@ -65,7 +68,7 @@ class Fleet:
                 if status := box.status:
                     if not self._is_connected:
                         status = replace(status, problems=(_OUT_OF_DATE, *status.problems))
-                    silent = box.offline or self._is_overdue(box, now)
+                    silent = self._is_silent(box, now)
                     ago = None if box.heard is None else max(0.0, now - box.heard)
                     shown.append(BoxStatus(status, silent, ago, box.url))
             return shown
@@ -86,7 +89,8 @@ class Fleet:
             return
         if heard is not None:  # a retained status may be years old
             box.heard = box.expected_since = heard
-            box.offline = box.overdue = False
+            box.silent_from = math.inf
 
-    def _is_overdue(self, box: _Box, now: float) -> bool:
-        return box.overdue or (self._is_connected and now - box.expected_since > self._silent_s)
+    def _is_silent(self, box: _Box, now: float) -> bool:
+        is_overdue = self._is_connected and now - box.expected_since > self._silent_s
+        return is_overdue or now >= box.silent_from
