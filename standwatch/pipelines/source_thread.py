@@ -143,6 +143,9 @@ def hear_demuxers(decoder: Any, bus: Any) -> None:
     def divert(_decoder: Any, _parent: Any, element: Any) -> None:
         if "Codec/Demuxer" in element.get_metadata("klass") and not isinstance(element, Gst.Bin):
             element.set_bus(bus)
+            # Otherwise decodebin holds back an MJPEG camera's first megabytes, expecting sound.
+            if element.get_factory().get_name() == "multipartdemux":
+                element.set_property("single-stream", True)
 
     decoder.connect("deep-element-added", divert)
 

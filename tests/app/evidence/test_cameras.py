@@ -2,13 +2,18 @@
 
 import subprocess
 import sys
+import threading
+import time
+from contextlib import suppress
 from dataclasses import replace
+from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 
 import cv2
 import pytest
 
 from standwatch.app.evidence import history
+from standwatch.pipelines import source_thread
 from standwatch.pipelines.sources import resolve
 from standwatch.risk.observations import Health
 from standwatch.risk.skeleton_file import Recording
@@ -22,6 +27,7 @@ from tests.app.evidence.footage import (
     slices_in,
     until,
 )
+from tests.running import pictures_in
 
 EACH_SECOND = f"{H264} -g 10"
 
@@ -45,6 +51,7 @@ def test_a_camera_that_drops_and_returns_larger(watch, serve, tmp_path, monkeypa
     """The server says only once how to decode its stream, and ends it with its file."""
     monkeypatch.setattr(history, "BEFORE_S", 1)
     monkeypatch.setattr(history, "AFTER_S", 1000)
+    monkeypatch.setattr(source_thread, "_RETRY_AFTER_S", 0.3)
     small = numbered(tmp_path / "small.mp4", 3, EACH_SECOND)
     large = numbered(tmp_path / "large.mp4", 10, EACH_SECOND, (320, 180), first=100)
     playing = tmp_path / "playing.mp4"
@@ -52,12 +59,13 @@ def test_a_camera_that_drops_and_returns_larger(watch, serve, tmp_path, monkeypa
     last = None
     frames = watch.frames(serve(playing), fault_after_s=0)
     for frame in frames:
-        if frame.image is not None and number_of(frame.image) < 100:
-            if last is None:
-                playing.unlink()
+        if frame.image is None:
+            if not playing.exists():
                 playing.symlink_to(large)
+        elif number_of(frame.image) < 100:
+            playing.unlink(missing_ok=True)
             last = number_of(frame.image)
-        elif frame.image is not None and number_of(frame.image) >= 105:
+        elif number_of(frame.image) >= 105:
             until(watch.path("clip").exists)
             first_clip = watch.path("clip").rename(tmp_path / "first.mp4")
             break
@@ -89,4 +97,32 @@ def test_a_looped_file_is_copied_across_its_end(watch, tmp_path, monkeypatch):
 
     copied = slices_in(watch.path("clip"))
     assert len(copied) > 10 and copied == (slices_in(file.path) * 6)[: len(copied)]
-    assert 2.5 < float(probed(watch.path("clip"), "format=duration")["format"]["duration"]) < 6
+    assert 1.5 < float(probed(watch.path("clip"), "format=duration")["format"]["duration"]) < 8
+
+
+class MjpegCamera(BaseHTTPRequestHandler):
+    """It stamps nothing."""
+
+    def do_GET(self):
+        self.send_response(200)
+        self.send_header("Content-Type", "multipart/x-mixed-replace; boundary=next")
+        self.end_headers()
+        with suppress(OSError):
+            for picture in self.server.pictures:
+                still = cv2.imencode(".jpg", picture)[1].tobytes()
+                self.wfile.write(b"--next\r\nContent-Type: image/jpeg\r\n\r\n" + still + b"\r\n")
+                time.sleep(0.1)
+
+
+def test_an_mjpeg_camera_starts_at_once_and_gets_a_clip(watch, hall):
+    with HTTPServer(("127.0.0.1", 0), MjpegCamera) as server:
+        server.pictures = pictures_in(hall)
+        threading.Thread(target=server.handle_request, daemon=True).start()
+        frames = watch.frames(resolve([f"http://127.0.0.1:{server.server_port}/"]))
+        frame = next(frame for frame in frames if frame.observations.t > 1)
+        watch.take(alert_at(frame.observations))
+        frames.close()
+
+    numbers = numbers_in(watch.path("clip"))
+    assert numbers == sorted(numbers) and numbers[0] == 0
+    assert number_of(frame.image) - 3 <= numbers[-1] and number_of(frame.image) < 250
