@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from standwatch.app.service.controls import Controls
 
 MOST_CAMERAS = 256
-_FRESH_S = 1.0
+_FRESH_S = 3.0
 _WAIT_S = 0.5  # a browser has six connections, which all its windows share
 
 
@@ -21,6 +21,10 @@ class Picture:
     @property
     def tag(self) -> str:
         return repr(self.taken)
+
+    @property
+    def age_s(self) -> float:
+        return time.monotonic() - self.taken
 
 
 class Pictures:
@@ -48,7 +52,7 @@ class Pictures:
             for camera, tag in seen.items()
             if (picture := self._latest.get((camera, overlay)))
             and picture.tag != tag
-            and time.monotonic() - picture.taken < _FRESH_S
+            and picture.age_s < _FRESH_S
         }
 
     def _ask(self, camera: str, overlay: bool) -> "asyncio.Future[None]":

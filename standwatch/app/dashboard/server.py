@@ -8,6 +8,7 @@ import uvicorn
 
 from standwatch.app.dashboard.api.context import Context
 from standwatch.app.dashboard.application import application
+from standwatch.app.dashboard.connections import LimitedConnection
 from standwatch.app.dashboard.pictures import Pictures
 from standwatch.app.dashboard.sessions import Sessions
 from standwatch.app.dashboard.settings import DashboardSettings
@@ -27,6 +28,8 @@ class Dashboard:
     ) -> None:
         token = _metrics_token(settings)
         self._socket = _listening(settings)
+        # asyncio does this only for sockets of its own. Without it, each answer waits 40 ms.
+        self._socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         port = self._socket.getsockname()[1]
         self.url = _url(settings, port)
         self._pictures, self._sessions = Pictures(controls), Sessions(settings.users, store)
@@ -36,6 +39,7 @@ class Dashboard:
         )
         config = uvicorn.Config(
             application(context),
+            http=LimitedConnection,
             lifespan="off",
             ws="none",
             log_config=None,

@@ -6,6 +6,7 @@ from typing import Annotated, Any
 
 import anyio
 from fastapi import Depends, HTTPException, Request
+from pydantic import BaseModel
 
 from standwatch.app.dashboard.attempts import Attempts
 from standwatch.app.dashboard.pictures import Pictures
@@ -17,6 +18,10 @@ from standwatch.app.store.database import StoreError
 from standwatch.app.store.store import Store
 
 ANYONE = "the dashboard"  # who acts where there is no login
+
+
+class Body(BaseModel, extra="forbid", allow_inf_nan=False):
+    """Of a request."""
 
 
 @dataclass(frozen=True)

@@ -8,31 +8,30 @@ from fastapi import APIRouter, Response
 from pydantic import Field
 
 from standwatch.app.dashboard import describing
-from standwatch.app.dashboard.api.context import Served, User
+from standwatch.app.dashboard.api.context import Body, Served, User
 from standwatch.app.dashboard.pictures import MOST_CAMERAS
 from standwatch.app.store.incident import Verdict
-from standwatch.configs.strict import Strict
 
 router = APIRouter(prefix="/api")
 _ANSWERS = "answers", 16
 
 
-class Acknowledgement(Strict):
+class Acknowledgement(Body):
     id: str
     box: str | None = None  # if it is another's
 
 
-class Judgement(Strict):
+class Judgement(Body):
     id: str
     verdict: Verdict | None
 
 
-class Switch(Strict):
+class Switch(Body):
     name: str
     armed: bool
 
 
-class Viewing(Strict):
+class Viewing(Body):
     cameras: list[tuple[str, str]] = Field(max_length=MOST_CAMERAS)  # each with its last tag
     overlay: bool = True
 
@@ -68,7 +67,10 @@ async def arm(asked: Switch, context: Served, user: User) -> None:
 
 @router.post("/pictures")
 async def pictures(asked: Viewing, context: Served) -> Response:
-    """Form data, which browsers can parse: a file's field is its camera's place in the request."""
+    """Form data, which browsers can parse.
+
+    A file's field is its camera's place in the request, and its name is its tag and its age.
+    """
     known = {camera.name for camera in context.controls.status().cameras}
     seen = {camera: tag for camera, tag in asked.cameras if camera in known}
     fresh = await context.pictures.after(seen, asked.overlay)
@@ -77,7 +79,7 @@ async def pictures(asked: Viewing, context: Served) -> Response:
     boundary, body = secrets.token_hex(16), bytearray()
     for place, (camera, _) in enumerate(asked.cameras):
         if picture := fresh.pop(camera, None):
-            names = f'name="{place}"; filename="{picture.tag}"'
+            names = f'name="{place}"; filename="{picture.tag} {picture.age_s:.3f}"'
             head = f"Content-Disposition: form-data; {names}\r\nContent-Type: image/jpeg"
             body += f"--{boundary}\r\n{head}\r\n\r\n".encode() + picture.jpeg + b"\r\n"
     body += f"--{boundary}--\r\n".encode()

@@ -6,14 +6,13 @@ from fastapi import APIRouter, BackgroundTasks, HTTPException, Request, Response
 from pydantic import Field
 
 from standwatch.app.dashboard import attempts, passwords
-from standwatch.app.dashboard.api.context import Context, Served, User
-from standwatch.configs.strict import Strict
+from standwatch.app.dashboard.api.context import Body, Context, Served, User
 
 router = APIRouter(prefix="/api")
 _COOKIE_S = 400 * 86400  # the most that browsers allow
 
 
-class Login(Strict):
+class Login(Body):
     user: str
     password: str = Field(max_length=passwords.LONGEST)
 

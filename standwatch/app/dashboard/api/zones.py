@@ -6,21 +6,21 @@ from typing import Annotated, Any
 from fastapi import APIRouter, HTTPException
 from pydantic import Field, StringConstraints
 
-from standwatch.app.dashboard.api.context import Served, User
-from standwatch.configs.strict import Strict, validate
+from standwatch.app.dashboard.api.context import Body, Served, User
+from standwatch.configs.strict import validate
 from standwatch.errors import UsageError
 from standwatch.risk.zones import View, Zone
 
 router = APIRouter(prefix="/api")
 
 
-class Outline(Strict):
+class Outline(Body):
     name: Annotated[str, StringConstraints(max_length=200)]
     kind: str
     points: list[tuple[float, float]] = Field(max_length=200)
 
 
-class Drawing(Strict):
+class Drawing(Body):
     zones: list[Outline] = Field(max_length=100)
     revision: str | None = None  # that was edited. Without one, whatever is there is replaced
 

@@ -1,10 +1,11 @@
 // The alerts of this box and the others, and answering them.
 
 import { act, server } from "./connection.js";
+import { redraw } from "./dom.js";
 import { attempt } from "./shell/notice.js";
 
-// A silent box cannot confirm an acknowledgement, which would leave its alert sounding for ever.
-const sent = new Set();
+// A silent box cannot be told of an answer. Its alert is put aside here until the box is back.
+const dismissed = new Set();
 
 export const keyOf = (alert) => JSON.stringify([alert.box, alert.id]);
 
@@ -14,8 +15,8 @@ export function current() {
   const theirs = server.status.boxes.flatMap(({ box, silent, incidents }) =>
     incidents.map((each) => {
       const alert = { ...each, box, silent };
-      const isSent = silent && each.awaits_answer && sent.has(keyOf(alert));
-      return isSent ? { ...alert, awaits_answer: false, isSent } : alert;
+      const isDismissed = silent && each.awaits_answer && dismissed.has(keyOf(alert));
+      return isDismissed ? { ...alert, awaits_answer: false, isDismissed } : alert;
     }),
   );
   return [...server.status.incidents, ...theirs].sort(
@@ -31,11 +32,11 @@ export const version = () =>
 
 export async function acknowledge(...alerts) {
   for (const alert of alerts) {
-    await attempt("Not acknowledged", async () => {
-      await act("acknowledge", { id: alert.id, box: alert.box });
-      if (alert.silent) sent.add(keyOf(alert));
-    });
+    if (alert.silent) dismissed.add(keyOf(alert));
+    else
+      await attempt("Not acknowledged", () => act("acknowledge", { id: alert.id, box: alert.box }));
   }
+  redraw();
 }
 
 export const judge = ({ id }, verdict) =>

@@ -2,7 +2,7 @@
 
 import { redraw } from "./dom.js";
 
-export class Refusal extends Error {
+class Refusal extends Error {
   constructor(message, status) {
     super(message);
     this.status = status;
@@ -53,11 +53,12 @@ export class Resource {
   }
 
   async #load(path, version) {
+    const kept = path === this.#path ? this.data : null; // if this try fails
     [this.#path, this.version, this.#isBusy] = [path, version, true];
     try {
       [this.data, this.error] = [await json(path, { priority: "low" }), null];
     } catch (error) {
-      [this.data, this.error] = [null, error];
+      [this.data, this.error] = [kept, error];
     }
     this.#due = performance.now() + (this.error ? 3 : this.seconds) * 1000;
     this.#isBusy = false;

@@ -14,6 +14,8 @@ export const SIGHTS = {
 };
 
 export const sentence = (text) => text.charAt(0).toUpperCase() + text.slice(1);
+/** "hall: lost" starts with a name, which keeps its own case. */
+export const problemOf = (text) => (text.includes(": ") ? text : sentence(text));
 export const kindOf = (kind) => sentence(kind.replaceAll("_", " "));
 export const count = (n, one, many = `${one}s`) => `${n.toLocaleString()} ${n === 1 ? one : many}`;
 

@@ -61,7 +61,7 @@ function evidence(alert) {
         h(
           "span.muted",
           media.clip && !canPlay
-            ? "This browser cannot play the clip; save it instead."
+            ? "The clip cannot be played here; save it instead."
             : isRecording && "The seconds after the alert are added once they are recorded.",
         ),
         save("clip", "Clip"),

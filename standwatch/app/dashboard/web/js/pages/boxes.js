@@ -6,7 +6,7 @@ import { levelTag, placeOf } from "../parts/alert.js";
 import { heading, sightOf, state } from "../parts/common.js";
 import { icon } from "../parts/icons.js";
 import { link } from "../route.js";
-import { count, disarmed, kindOf, sentence, span } from "../words.js";
+import { count, disarmed, kindOf, problemOf, span } from "../words.js";
 
 const MOST_ALERTS = 5;
 
@@ -41,10 +41,14 @@ function card(box) {
         .toSorted((a, b) => b.level.localeCompare(a.level) || b.time - a.time)
         .slice(0, MOST_ALERTS)
         .map((each) =>
-          h("li", h("span", h("b", kindOf(each.kind)), " ", placeOf(each)), levelTag(each.level)),
+          h(
+            "li",
+            h("div", h("b", kindOf(each.kind)), h("p.muted", placeOf(each))),
+            levelTag(each.level),
+          ),
         ),
       incidents.length > MOST_ALERTS && h("li.muted", `and ${incidents.length - MOST_ALERTS} more`),
-      !silent && problems.map((problem) => h("li.state.S2", sentence(problem))),
+      !silent && problems.map((problem) => h("li.state.S2", problemOf(problem))),
       arming.map((rule) => !rule.armed && h("li.state.S2", disarmed(rule))),
       cameras.map((camera) =>
         h("li", h("span", camera.name), silent ? h("span.muted", "Not known") : sightOf(camera)),

@@ -7,7 +7,7 @@ import { failure, heading, sightOf, state } from "../parts/common.js";
 import { icon } from "../parts/icons.js";
 import { attempt } from "../shell/notice.js";
 import { play } from "../shell/tones.js";
-import { bytes, count, kindOf, moment, sentence, span } from "../words.js";
+import { bytes, count, kindOf, moment, problemOf, sentence, span } from "../words.js";
 
 const journal = new Resource(5);
 
@@ -28,7 +28,7 @@ function summary({ problems, uptime_s, restarts }) {
       h("h2", server.isLost ? "Not known: the server does not answer" : headline),
       h(
         "ul",
-        problems.map((problem) => h("li", sentence(problem))),
+        problems.map((problem) => h("li", problemOf(problem))),
       ),
       h(
         "p.muted",
@@ -79,7 +79,7 @@ function storeEntry({ used_bytes, free_bytes, problem }) {
 
 function journalPanel() {
   const { data, error } = journal.read("journal", `${server.deeds}`);
-  const notes = data?.map(({ time, text }) => [h("dt", moment(time)), h("dd", sentence(text))]);
+  const notes = data?.map(({ time, text }) => [h("dt", moment(time)), h("dd", text)]);
   return panel("Journal", failure(error), h("dl.facts.journal", notes));
 }
 

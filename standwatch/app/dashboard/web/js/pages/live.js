@@ -20,10 +20,10 @@ const person = ({ track, state, doing }) =>
     [STATES[state], doing.replaceAll("_", " ")].filter(Boolean).join(" · "),
   );
 
-function people({ persons, sight }) {
-  if (!server.isLost && persons.length) return persons.map(person);
-  const canSee = !server.isLost && ["ok", "slow"].includes(sight);
-  return h("li.muted", canSee ? "Nobody in view" : "Who is there is not known");
+function people({ persons, sight, fps }) {
+  const canSee = !server.isLost && (sight === "ok" || (sight === "slow" && fps >= 1));
+  if (!canSee) return h("li.muted", "Who is there is not known");
+  return persons.length ? persons.map(person) : h("li.muted", "Nobody in view");
 }
 
 function tile(camera, isAlone) {

@@ -14,7 +14,7 @@ export const placeOf = ({ box, camera, track }) =>
   [box !== camera && box, camera, track !== null && `person ${track}`].filter(Boolean).join(" · ");
 
 export function outcome(alert) {
-  if (alert.isSent) return "Answered, but its box is silent";
+  if (alert.isDismissed) return "Dismissed; its box is silent";
   if (alert.verdict) return VERDICTS[alert.verdict];
   if (alert.acknowledged_at !== null) return `Acknowledged by ${alert.acknowledged_by}`;
   return alert.awaits_answer ? "Needs an answer" : "Ended unanswered";

@@ -7,12 +7,12 @@ import { h, redraw } from "../dom.js";
 import { SIGHTS, span } from "../words.js";
 import { icon } from "./icons.js";
 
-const STALE_MS = 3000;
+const STALE_MS = 3500;
 const MOST_A_SECOND = 12; // of one camera
 const ALL_A_SECOND = 60;
 const screens = new Map();
 
-const isFresh = (screen) => performance.now() - screen.askedAt < STALE_MS;
+const isFresh = (screen) => performance.now() - screen.takenAt < STALE_MS;
 
 function isInView({ canvas }) {
   const { top, bottom } = canvas.getBoundingClientRect();
@@ -25,7 +25,8 @@ async function show(screen, file, askedAt) {
   Object.assign(canvas, { width: picture.width, height: picture.height });
   canvas.getContext("bitmaprenderer").transferFromImageBitmap(picture);
   // Dated by the request, so that a picture held up on the way counts as old.
-  Object.assign(screen, { tag: file.name, askedAt });
+  const [tag, age] = file.name.split(" ");
+  Object.assign(screen, { tag, takenAt: askedAt - 1000 * age });
   if (isNews) redraw();
 }
 
@@ -59,11 +60,11 @@ export function screenOf({ name, sight }, overlay) {
   const key = `${overlay} ${name}`;
   if (!screens.has(key)) {
     const canvas = Object.assign(document.createElement("canvas"), { width: 640, height: 360 });
-    screens.set(key, { camera: name, overlay, canvas, tag: "", askedAt: -Infinity });
+    screens.set(key, { camera: name, overlay, canvas, tag: "", takenAt: -Infinity });
   }
   const screen = screens.get(key);
   const why = trouble(screen, sight);
-  const age = screen.tag && !isFresh(screen) && span((performance.now() - screen.askedAt) / 1000);
+  const age = screen.tag && !isFresh(screen) && span((performance.now() - screen.takenAt) / 1000);
   return h(
     "div.screen",
     {

@@ -4,7 +4,7 @@ import { server } from "../connection.js";
 import { h } from "../dom.js";
 import { icon } from "../parts/icons.js";
 import { link } from "../route.js";
-import { count, disarmed, sentence, span } from "../words.js";
+import { count, disarmed, problemOf, sentence, span } from "../words.js";
 import { hushButton } from "./alarm.js";
 import { isMuted } from "./tones.js";
 
@@ -42,7 +42,7 @@ export function banners() {
         "Alerts cannot reach this screen until you sign in.",
       ),
     isMuted() &&
-      server.status &&
+      (server.status || server.isLost || server.loginEnded) &&
       // Any click or key wakes the sound; the button is something to aim at.
       quiet(
         "muted",
@@ -50,7 +50,9 @@ export function banners() {
         "Alerts are silent: the browser has muted this page until you click it.",
         h("button", "Turn sound on"),
       ),
-    problems.length > 0 && quiet("problems", "S2", sentence(problems[0]) + others, more("health")),
+    problems.length > 0 &&
+      !server.isLost &&
+      quiet("problems", "S2", problemOf(problems[0]) + others, more("health")),
     arming
       .filter((rule) => !rule.armed)
       .map((rule) => quiet(`arming ${rule.name}`, "disarmed", disarmed(rule), more("health"))),

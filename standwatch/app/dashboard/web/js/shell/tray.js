@@ -13,7 +13,7 @@ import { hushButton } from "./alarm.js";
 const MOST = 30;
 const SETTLE_MS = 700;
 const latest = new Resource(4);
-let order = "";
+let order = [];
 let settledAt = 0;
 
 const pageOf = ({ id, box }) => (box === undefined ? link("alert", { id }) : link("boxes"));
@@ -21,8 +21,12 @@ const ago = ({ time }) => `${span(server.now - time)} ago`;
 
 /** A tap meant for one alert must not answer another that has just slid under the finger. */
 function isSettling(waiting) {
-  const keys = waiting.map(keyOf).join();
-  if (keys !== order) {
+  const keys = waiting.map(keyOf);
+  if (keys.some((key) => !order.includes(key))) {
+    for (const list of document.querySelectorAll(".tray, .calls")) list.scrollTo(0, 0);
+  }
+
+  if (keys.join() !== order.join()) {
     [order, settledAt] = [keys, performance.now() + SETTLE_MS];
     setTimeout(redraw, SETTLE_MS + 10);
   }
@@ -40,14 +44,20 @@ const call = (alert, disabled) =>
       h("div", h("h3", kindOf(alert.kind)), h("p", placeOf(alert))),
       alert.media?.snapshot && thumbnail(alert),
     ),
-    h("p.reason", sentence(alert.reason), alert.ending && `. Ended: ${alert.ending}`, "."),
+    h(
+      "p.reason",
+      sentence(alert.reason),
+      alert.ending && `. Ended: ${alert.ending}`,
+      ".",
+      alert.silent && " Its box has since gone silent, and cannot be answered.",
+    ),
     h(
       "div.actions",
       h(
         "button.answer",
         { disabled, onclick: () => acknowledge(alert) },
         icon("tick"),
-        "Acknowledge",
+        alert.silent ? "Dismiss here" : "Acknowledge",
       ),
       h("a.button", { href: pageOf(alert) }, "View"),
     ),
