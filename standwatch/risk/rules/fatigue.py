@@ -14,12 +14,11 @@ from standwatch.risk.rules.fatigue_face import FaceRecogniser, FaceWatch
 from standwatch.risk.rules.fatigue_posture import POSTURES, SLUMPED
 from standwatch.risk.rules.fatigue_state import FATIGUE
 from standwatch.risk.rules.fatigue_vigil import Vigil
-from standwatch.risk.rules.memory import IN_VIEW_S
+from standwatch.risk.rules.memory import IN_VIEW_S, Sight
 from standwatch.risk.rules.rule import Kit, MakeRule, Rule, RuleSection, Tick
 
 Share = Annotated[float, Field(gt=0, lt=1)]
 
-_LONGEST_LOOK_S = 1.0  # that one tick stands for
 _OVERLAP_S = 3.0  # for which a body's old and new tracks may both be seen
 
 
@@ -59,12 +58,10 @@ class Fatigue(Rule):
     def __init__(self, settings: FatigueSettings, recognise: FaceRecogniser) -> None:
         self._settings, self._recognise = settings, recognise
         self._vigils: dict[int, Vigil] = {}
-        self._last_t: float | None = None
+        self._sight = Sight(longest_step_s=1)
 
     def update(self, tick: Tick) -> list[Event]:
-        at, events = tick.at, []
-        seconds = 0.0 if self._last_t is None else min(at.t - self._last_t, _LONGEST_LOOK_S)
-        self._last_t = at.t
+        at, seconds, events = tick.at, self._sight.advance(tick), []
         if tick.is_blind:
             return []
         in_view = {each.person: each for each in tick.readings if each.unseen_s < IN_VIEW_S}

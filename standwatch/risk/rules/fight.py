@@ -68,7 +68,7 @@ class Fight(Rule):
     def __init__(self, settings: FightSettings) -> None:
         self._settings = settings
         self._places: list[_Place] = []
-        self._sight = Sight()
+        self._sight = Sight(longest_step_s=1)
 
     def update(self, tick: Tick) -> list[Event]:
         t, passed = tick.at.t, self._sight.advance(tick)

@@ -13,14 +13,14 @@ from standwatch.risk.rules.rule import Tick
 Note = TypeVar("Note")
 
 IN_VIEW_S = 0.5  # someone who has not been seen for longer is out of view
-_LONGEST_STEP_S = 1.5
 
 
 class Sight:
     """A clock that stops while the camera cannot see, so that nothing times out in the dark."""
 
-    def __init__(self) -> None:
-        self.t = 0.0
+    def __init__(self, longest_step_s: float = 1.5) -> None:
+        """The rest of a longer gap between frames is time in which nothing was seen."""
+        self.t, self._longest = 0.0, longest_step_s
         self._before: float | None = None
 
     def advance(self, tick: Tick) -> float:
@@ -28,7 +28,7 @@ class Sight:
         if tick.is_blind:
             self.stop()
             return 0.0
-        step = 0.0 if self._before is None else min(tick.at.t - self._before, _LONGEST_STEP_S)
+        step = 0.0 if self._before is None else min(tick.at.t - self._before, self._longest)
         self._before = tick.at.t
         self.t += step
         return step

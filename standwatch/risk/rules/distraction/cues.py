@@ -14,7 +14,7 @@ from standwatch.risk.recogniser import Reading
 from standwatch.risk.rules.distraction.hands import Hands
 from standwatch.risk.rules.distraction.holding import LOOK_S, Holding, Thing
 from standwatch.risk.rules.distraction.puffs import Puffs
-from standwatch.risk.rules.memory import IN_VIEW_S
+from standwatch.risk.rules.memory import IN_VIEW_S, Sight
 from standwatch.risk.rules.rule import ACTIONS, ROUNDING_S, Tick
 
 POSTURES = {"stand": "standing", "sit": "sitting", "walk": "walking", "lie": "lying"}
@@ -23,7 +23,6 @@ WINDOW_S = 2.0
 LOST_S = 10.0  # for which someone's hands go unseen by a sound camera before they are forgotten
 _SURELY = 0.7
 _SLIPPED_S = 1.1  # YOLO's whole pictures, which are sharper than its close-ups, are 1 s apart
-_LONGEST_STEP_S = 1.0  # a longer gap between frames is time in which nothing was seen
 
 Value = TypeVar("Value", float, np.ndarray)
 
@@ -86,14 +85,13 @@ class CueReader:
 
     def __init__(self, things: Mapping[str, Thing], hand_to_mouth: bool) -> None:
         self._holding, self._hand_to_mouth = Holding(things), hand_to_mouth
-        self._t: float | None = None
+        self._sight = Sight(longest_step_s=1)
         self.step_s = 0.0  # the time that the last tick stands for
         self.subjects: dict[int, Subject] = {}
 
     def read(self, tick: Tick) -> dict[Subject, Cues[float]]:
         """Of those who have a hand in view. Nothing is known of the others."""
-        t = tick.at.t
-        self.step_s, self._t = 0 if self._t is None else min(t - self._t, _LONGEST_STEP_S), t
+        t, self.step_s = tick.at.t, self._sight.advance(tick)
         if tick.is_blind:
             return {}
         in_view = {each.person: each for each in tick.readings if each.unseen_s < IN_VIEW_S}
