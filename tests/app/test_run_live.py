@@ -1,33 +1,16 @@
 """`standwatch run` on a real RTSP server."""
 
 import signal
-import subprocess
-import sys
-from contextlib import contextmanager
 
 import pytest
 
-from tests import running
-from tests.running import DEMO, events_in, ffmpeg, standwatch, started, wait_until
-
-PASSWORD = "s3c@r#t"
+from tests.camera import PASSWORD, camera, camera_clip
+from tests.running import events_in, standwatch, started, wait_until
 
 
 @pytest.fixture(scope="module")
 def clip(tmp_path_factory, yolo_checkpoint):
-    path = tmp_path_factory.mktemp("live") / "hall.mp4"
-    return ffmpeg("-i", DEMO, "-vf", "scale=480:-2", "-g", 15, "-bf", 0, path)
-
-
-@contextmanager
-def camera(clip, port=0):
-    script = running.__file__.replace("running", "rtsp_server")
-    command = [sys.executable, script, clip, str(port), "admin", PASSWORD]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
-        try:
-            yield int(server.stdout.readline())
-        finally:
-            server.kill()
+    return camera_clip(tmp_path_factory.mktemp("live"))
 
 
 def test_a_stream_gives_its_files_alert_and_its_loss_is_a_fault(clip, tmp_path):

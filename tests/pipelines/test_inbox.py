@@ -1,4 +1,5 @@
 import threading
+from itertools import pairwise
 
 from standwatch.pipelines.backend import Ended, Opened
 from standwatch.pipelines.inbox import Inbox
@@ -38,3 +39,14 @@ def test_cameras_share_a_batch_evenly():
     fill(inbox, "a", True, 8)
     fill(inbox, "b", True, 8)
     assert [item[0] for item in inbox.take(4, 0) if isinstance(item, tuple)] == ["a", "a", "b", "b"]
+
+
+def test_overload_thins_a_camera_evenly():
+    inbox, taken = Inbox(), []
+    inbox.open("live", True)
+    for index in range(300):
+        inbox.put("live", index / 15, lambda *_, index=index: index)
+        if index % 3 == 0 and index > 20:
+            taken += inbox.take(4, 0)
+    frames = [item for item in taken if isinstance(item, int)]
+    assert {after - before for before, after in pairwise(frames)} == {3}

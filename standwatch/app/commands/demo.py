@@ -54,7 +54,8 @@ def demo(
     while True:
         try:
             if serve:
-                return _serve(sources, config)
+                _serve(sources, config)
+                return
             outcome = watch(sources, config, events, video)
             break
         except MissingModelError as error:

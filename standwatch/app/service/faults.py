@@ -62,7 +62,7 @@ class CameraFaults:
                 if not self._raise(of_rule):
                     self._of_rules[name] = of_rule
             elif camera.sight == "slow":
-                cause = "this box is overloaded" if camera.overloaded else "no more arrive"
+                cause = "this box is overloaded" if camera.overloaded else "no more are decoded"
                 rate = f"{camera.fps:g} frames a second are analysed, of {LEAST_FPS} needed"
                 self._raise(self._own(name, "slow", f"{rate}: {cause}"))
             elif camera.sight == "starting" and now - self._began > _STARTS_WITHIN_S:

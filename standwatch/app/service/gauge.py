@@ -18,7 +18,7 @@ class Gauge:
         self._camera = camera
         self._health: Health | None = None
         self._frames: deque[float] = deque()
-        self._drops: deque[tuple[float, int]] = deque()
+        self._drops: deque[tuple[float, int]] = deque([(-math.inf, 0)])
         self._since = math.inf  # when pictures last began to come
         self._slow = False
         self._delay_s = 0.0
@@ -28,15 +28,16 @@ class Gauge:
         if health is not Health.LOST:
             self._frames.append(now)
             self._since = min(self._since, now)
-        elif not self._frames:
-            self._since, self._slow = math.inf, False
+        elif not self._slow:  # a gap is a fault of its own, and says nothing of the rate
+            self._frames.clear()
+            self._since = math.inf
 
     def read(self, now: float, dropped: int, persons: tuple[PersonStatus, ...]) -> CameraStatus:
         """`dropped` counts from the start."""
         while self._frames and self._frames[0] < now - _OVER_S:
             self._frames.popleft()
         self._drops.append((now, dropped))
-        while self._drops[0][0] < now - _OVER_S:
+        while self._drops[1][0] < now - _OVER_S:
             self._drops.popleft()
         fps = len(self._frames) / min(max(now - self._since, 1), _OVER_S)
         if now - self._since >= _OVER_S:

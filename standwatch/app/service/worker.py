@@ -16,6 +16,7 @@ from standwatch.app.assembly import assemble
 from standwatch.app.evidence.pictures import jpeg
 from standwatch.app.evidence.recorder import Recorder
 from standwatch.app.outputs.bnwas.output import shows_lookout
+from standwatch.app.outputs.heartbeat import Heartbeat
 from standwatch.app.outputs.wall import Wall
 from standwatch.app.overlay import persons
 from standwatch.app.service import talk
@@ -39,7 +40,7 @@ class Worker:
         self._orders = SimpleQueue[talk.Order]()
         self._gauges = {source.name: Gauge(source.name) for source in self._job.sources}
         self._latest: dict[str, Analysed] = {}
-        self._pulsed = 0.0
+        self._pulsed, self._heartbeat = 0.0, Heartbeat(self._job.sources)
         self._wishes: set[talk.PictureWish] = set()
         self._painted: dict[talk.PictureWish, tuple[float, Future[None]]] = {}
         self._painter = ThreadPoolExecutor(1, "live view", os.nice, (10,))
@@ -51,7 +52,7 @@ class Worker:
             perception = stack.enter_context(closing(assemble(config, sources)))
             monitor = stack.enter_context(closing(perception.monitor(config)))
             monitor.expect({source.name: True for source in sources})
-            wall = stack.enter_context(closing(Wall(config.deepstream)))
+            wall = stack.enter_context(closing(Wall(config.deepstream, config.privacy)))
             recorder = Recorder(Media(self._job.store), config.privacy, self._complain)
             batches = stack.enter_context(closing(perception.observe(recorder.tapped(sources))))
             stack.enter_context(closing(recorder))  # first, as a stuck source may never close
@@ -63,6 +64,7 @@ class Worker:
                     elif isinstance(item, Analysed):
                         self._see(item)
                         wall.show(item)
+                        self._beat(item)
                     elif isinstance(item, Ended):
                         raise StandwatchError(
                             f"{item.camera}: {item.failure or 'it is a recording'}"
@@ -111,6 +113,12 @@ class Worker:
             if now - began >= _PICTURE_S and (painting is None or painting.done()):
                 self._wishes.remove(wish)
                 self._painted[wish] = now, self._painter.submit(self._paint, wish, frame)
+
+    def _beat(self, frame: Analysed) -> None:
+        try:
+            self._heartbeat.take(frame)
+        except StandwatchError as error:
+            logging.warning("%s", error)
 
     def _paint(self, wish: talk.PictureWish, frame: Analysed) -> None:
         self.send(talk.Picture(wish, jpeg(frame, self._job.config.privacy, wish.overlay)))
