@@ -76,7 +76,7 @@ def test_videos_give_the_same_events_although_a_worker_is_killed(cluster, videos
     assert_same(tmp_path, tmp_path / "alone")
     assert sorted(alerts.splitlines()) == sorted(alone.stdout.splitlines())
     assert alerts.count("S3 FALL") == 2
-    retry, summary = notes.splitlines()
+    *_, retry, summary = notes.splitlines()
     assert retry == "The worker for hall died; another will do it again."
     assert summary.partition("frames")[0] in alone.stderr
     assert [len(pictures_in(path)) for path in (tmp_path / "seen").iterdir()] == [30, 30]
@@ -147,3 +147,15 @@ def test_an_unreachable_cluster_is_one_line_and_replaces_nothing(tmp_path):
     (line,) = result.stderr.splitlines()
     assert line.startswith(f"error: --ray {address}: cannot join the cluster")
     assert (result.returncode, events.read_text()) == (2, "kept")
+
+
+def test_a_worker_has_threads_for_its_own_cpus_and_may_run_on_any():
+    script = """
+import os
+from standwatch.app.archive.worker import _size_threads
+_size_threads(1)
+from standwatch.engines.openvino_engine import ov
+print(ov.Core().get_property("CPU", "RANGE_FOR_STREAMS")[1], len(os.sched_getaffinity(0)))
+"""
+    said = subprocess.check_output([sys.executable, "-c", script], text=True)
+    assert said.split() == ["1", str(len(os.sched_getaffinity(0)))]
