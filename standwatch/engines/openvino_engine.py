@@ -1,12 +1,16 @@
 """Runs ONNX and TFLite models on the CPU."""
 
+import ctypes
 import functools
+import math
 import sys
 import threading
 from pathlib import Path
 
 import numpy as np
 
+from standwatch.engines.cache import sha256
+from standwatch.engines.compiled_cache import kept
 from standwatch.engines.engine import Pixels
 from standwatch.errors import StandwatchError, UsageError
 
@@ -39,7 +43,7 @@ class OpenVinoEngine:
                 self._model = _core().read_model(model)
         except RuntimeError as error:
             raise UsageError(f"{model} is not a model that OpenVINO can read") from error
-        self._name = model.name
+        self._name, self._digest = model.name, sha256(model)
         self._pixels = pixels
         self._compiled: dict[tuple[int, ...], tuple[ov.CompiledModel, list[ov.InferRequest]]] = {}
 
@@ -48,6 +52,7 @@ class OpenVinoEngine:
         with _BINDINGS:
             if shape not in self._compiled:
                 self._compiled[shape] = self._compile(shape), []
+                ctypes.CDLL(None).malloc_trim(0)  # or glibc keeps the compiler's scratch memory
             compiled, idle = self._compiled[shape]
             requests = [idle.pop() if idle else compiled.create_infer_request() for _ in parts]
             for request, part in zip(requests, parts, strict=True):
@@ -67,15 +72,26 @@ class OpenVinoEngine:
             self._compiled.clear()
 
     def _compile(self, shape: tuple[int, ...]) -> ov.CompiledModel:
-        model = self._model.clone()
-        if self._pixels:
-            cores = int(_core().get_property("CPU", "RANGE_FOR_STREAMS")[1])
-            model, threads = _for_pictures(model, self._pixels, *shape[:2]), {"NUM_STREAMS": cores}
-        else:
-            model.reshape([-1, *shape])
+        core = _core()
+        if not (pixels := self._pixels):
+            (model := self._model.clone()).reshape([-1, *shape])
             # These networks are too small to gain from threads, which would wait on busy cores.
-            threads = {"INFERENCE_NUM_THREADS": 1}
-        return _core().compile_model(model, "CPU", {**_COMMON, **threads})
+            return core.compile_model(model, "CPU", {**_COMMON, "INFERENCE_NUM_THREADS": 1})
+        # Each stream takes 15 MB, and pictures much smaller than others cannot fill every core.
+        is_minor = any(math.prod(shape) < 2 / 3 * math.prod(other) for other in self._compiled)
+        streams = max(int(core.get_property("CPU", "RANGE_FOR_STREAMS")[1]) // (1 + is_minor), 1)
+        settings = {**_COMMON, "NUM_STREAMS": streams, "INFERENCE_NUM_THREADS": streams}
+        cpu = [
+            core.get_property("CPU", n) for n in ("FULL_DEVICE_NAME", "OPTIMIZATION_CAPABILITIES")
+        ]
+        return kept(
+            repr((self._digest, pixels, shape, _COMMON, ov.get_version(), cpu)),
+            lambda: core.compile_model(
+                _for_pictures(self._model.clone(), pixels, *shape[:2]), "CPU", settings
+            ),
+            ov.CompiledModel.export_model,
+            lambda blob: core.import_model(blob, "CPU", settings),
+        )
 
 
 def _for_pictures(model: ov.Model, pixels: Pixels, height: int, width: int) -> ov.Model:

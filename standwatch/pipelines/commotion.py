@@ -57,9 +57,25 @@ class Commotion:
         if slot == before:
             return seen
         starts = self._trails.starts()
-        if not len(starts) or _is_alone(seen.people, starts):
+        if (
+            not len(starts)
+            or _is_alone(seen.people, starts)
+            or self._are_apart(seen.people, starts)
+        ):
             return seen
         return replace(seen, commotions=self._measured(seen, image))
+
+    def _are_apart(self, people: People, points: np.ndarray) -> bool:
+        """Whether what moves is plain people, who have not just been near each other."""
+        if not len(people) or people.scores.min() < _PLAIN:
+            return False
+        recent = People.joined([each for _, each in self._recent])
+        boxes = grown(recent.boxes, _MARGIN)
+        near = intersections(boxes, grown(people.boxes, _MARGIN)) > 0
+        return bool(
+            near.sum(axis=1).max() == 1
+            and holds(people.boxes, points).any(axis=0).mean() >= _OWN_SHARE
+        )
 
     def _measured(self, seen: Observations, image: Image) -> Commotions:
         trails, cell = self._trails.followed(), self._trails.cell_area

@@ -53,12 +53,15 @@ def brightness(image: Image, size: tuple[int, ...]) -> np.ndarray:
     return small if small.ndim == 2 else cv2.cvtColor(small, cv2.COLOR_RGB2GRAY)
 
 
-def warped(image: Image, to_source: np.ndarray, side: int, outside: int) -> np.ndarray:
-    """A square whose pixels are at `to_source`, an affine map. Past the picture it is that grey."""
+def warped(
+    image: Image, to_source: np.ndarray, side: int | tuple[int, int], outside: int
+) -> np.ndarray:
+    """A part whose pixels are at `to_source`, an affine map. Past the picture it is that grey."""
+    size = (side, side) if isinstance(side, int) else side
 
     def warp(pixels: np.ndarray, matrix: np.ndarray, border: float) -> np.ndarray:
         flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-        return cv2.warpAffine(pixels, matrix, (side, side), flags=flags, borderValue=(border,) * 3)
+        return cv2.warpAffine(pixels, matrix, size, flags=flags, borderValue=(border,) * 3)
 
     if isinstance(image, np.ndarray):
         return warp(image, to_source, outside)

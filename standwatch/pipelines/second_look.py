@@ -32,6 +32,9 @@ _KEEN_S, _LATER_EVERY_S, _GIVEN_UP_S = 1.0, 0.5, 20.0
 # Trying every turn costs four views, so each time that it fails the next try waits longer.
 _FIRST_PAUSE_S, _LONGEST_PAUSE_S = 0.1, 1.0
 _MOST_IN_A_FRAME = 2
+# In a crowd someone is always half hidden, so in company only so many views may find nobody.
+_MOST_VAIN, _VAIN_A_SECOND = 40, 6
+_RESERVED = 24  # of those, for someone who has just been seen to sink or to lie
 _STATURE_FADES_S = 16.0
 # A lost body's shape is followed for as long as a fall lasts. Its size is in statures.
 _FOLLOWED_S = 2.0
@@ -76,10 +79,13 @@ class _Known:
         return any(map(foreground().is_scenery, [one.boxes[0], *trunks]))
 
     @property
+    def is_down(self) -> bool:
+        left, top, right, bottom = self.aim.tolist()
+        return bool(top - self.box[1] > 0.3 * self.stature or right - left > 0.8 * (bottom - top))
+
+    @property
     def is_low(self) -> bool:
-        width, height = self.aim[2:] - self.aim[:2]
-        sunk = self.aim[1] - self.box[1] > 0.3 * self.stature
-        return bool(sunk or width > 0.8 * height or height < 0.75 * self.stature)
+        return self.is_down or bool(self.aim[3] - self.aim[1] < 0.75 * self.stature)
 
 
 class SecondLook:
@@ -89,6 +95,7 @@ class SecondLook:
         self._find_in_views = find_in_views
         self._known: dict[int, _Known] = {}
         self._scenery = Scenery()
+        self._vain_until = -np.inf  # when the views that found nobody will have been paid off
 
     def complete(self, t: float, image: Image | None, people: People) -> People:
         """`people`, with those put back or corrected whom a turned view shows better."""
@@ -106,7 +113,7 @@ class SecondLook:
                 known.follow(*shapes())
             if scores.get(track, 0) >= _WEAK or not known.is_low:
                 known.all_turns_at, known.pause = -np.inf, _FIRST_PAUSE_S
-            elif _is_due(t, known):
+            elif _is_due(t, known) and (scores.keys() <= {track} or self._can_afford(t, known)):
                 sought.append(track)
         sought.sort(key=lambda track: self._known[track].looked_at)
         for track in sought[:_MOST_IN_A_FRAME]:
@@ -115,6 +122,10 @@ class SecondLook:
                 people = People.joined([others, better.with_ids([track])])
         self._scenery.learn(t, image, [known.aim for known in self._known.values()])
         return people
+
+    def _can_afford(self, t: float, known: _Known) -> bool:
+        is_urgent = known.is_down and t - known.seen_at <= _KEEN_S
+        return (self._vain_until - t) * _VAIN_A_SECOND < _MOST_VAIN - _RESERVED * (not is_urgent)
 
     def _without_scenery(self, people: People, foreground: Callable[[], Foreground]) -> People:
         """A tracker that has lost someone hands their id to a sofa that looks a little like one."""
@@ -130,14 +141,14 @@ class SecondLook:
         tracks = people.ids.tolist()
         for track, box in zip(tracks, people.boxes, strict=True):
             self._known.setdefault(track, _Known(box, box, t, 0)).see(t, box)
-        for track, known in list(self._known.items()):
-            if track not in tracks and self._is_over(t, known, people):
+        if not (missing := [item for item in self._known.items() if item[0] not in tracks]):
+            return
+        # A missing person may be tracked again under another id.
+        places = np.array([place for _, known in missing for place in (known.box, known.aim)])
+        taken_over = (iou(places, people.boxes) > 0.5).reshape(len(missing), -1).any(axis=1)
+        for (track, known), is_taken_over in zip(missing, taken_over.tolist(), strict=True):
+            if is_taken_over or t - known.seen_at > _GIVEN_UP_S:
                 del self._known[track]
-
-    def _is_over(self, t: float, known: _Known, people: People) -> bool:
-        """Whether a missing person is long gone, or is tracked again under another id."""
-        taken_over = (iou(np.stack([known.box, known.aim]), people.boxes) > 0.5).any()
-        return bool(taken_over) or t - known.seen_at > _GIVEN_UP_S
 
     def _look(
         self,
@@ -151,13 +162,16 @@ class SecondLook:
         known.looked_at = t
         span = _CONTEXT * max(float(long_sides(known.aim)), 0.8 * known.stature, 16)
         size = image.shape[1], image.shape[0]
-        best, best_score = None, max(to_beat, _FOUND)
+        best, best_score, spent = None, max(to_beat, _FOUND), 0
         for turns in _turns_to_try(t, known):
             views = [
                 turned_view(image, centres(known.aim), span, turn, CLOSE_UP_SIDE) for turn in turns
             ]
             seen = self._find_in_views(views, [size] * len(views))
+            spent += len(views)
             for turn, found in zip(turns, seen, strict=True):
+                if not (found.scores > best_score).any():
+                    continue
                 same = containment(found.boxes, known.aim[None])[:, 0] > 0.4
                 same &= long_sides(found.boxes) > 0.4 * long_sides(known.box)
                 same &= long_sides(found.boxes) < 0.95 * span  # or it is the furniture
@@ -171,6 +185,8 @@ class SecondLook:
                 break
         if best:
             known.see(t, best.boxes[0])
+        elif len(others):
+            self._vain_until = max(self._vain_until, t) + spent / _VAIN_A_SECOND
         return best
 
 

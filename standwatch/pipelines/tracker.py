@@ -31,6 +31,8 @@ class Tracker:
 
     def update(self, t: float, found: People) -> People:
         """Those of `found` who have a track, with its id."""
+        if not len(found):
+            return found
         self._keep(t - self._seen_at <= _REMEMBERED_S)
         rows = self._match(t, found)
         matched = rows != UNTRACKED
@@ -45,7 +47,7 @@ class Tracker:
     def _match(self, t: float, found: People) -> np.ndarray:
         """For each detection, the row of its track."""
         rows = np.full(len(found), UNTRACKED)
-        if not len(found) or not len(self._ids):
+        if not len(self._ids):
             return rows
         unseen_for = t - self._seen_at
         shift = self._velocities * np.minimum(unseen_for, _COASTS_S)[:, None]
@@ -59,6 +61,8 @@ class Tracker:
         for confident, least in _LEAST_LIKENESS.items():
             tracks = np.flatnonzero(free)
             detections = np.flatnonzero((found.scores >= _CONFIDENT) == confident)
+            if not len(tracks) or not len(detections):
+                continue
             alike = likeness[tracks][:, detections]
             # Between equals, the track seen last and the surer detection win.
             merit = alike / (1 + 0.3 * unseen_for[tracks, None]) + 0.3 * found.scores[detections]

@@ -52,6 +52,14 @@ def turned_view(
     return View(_brightened(warped(image, to_source, side, _GREY)), to_source)
 
 
+def upright_view(image: Image, left: float, top: float, step: float, size: tuple[int, int]) -> View:
+    """From that corner on, with `step` source pixels to each of its own."""
+    to_source = np.array([[step, 0, left], [0, step, top]], np.float32)
+    # A pixel's colour is taken at its centre, as it is for a whole picture.
+    centred = to_source + np.array([0, 0, (step - 1) / 2], np.float32)
+    return View(_brightened(warped(image, centred, size, _GREY)), to_source)
+
+
 def coarse(image: Image, cells: int, samples: int) -> np.ndarray:
     """`cells` along the long side. Each is the mean of `samples` squared pixels, to quiet noise."""
     width, height = (max(round(n * cells / max(image.shape[:2])), 1) for n in image.shape[1::-1])
@@ -77,6 +85,8 @@ def boxes_in_source(boxes: np.ndarray, to_source: np.ndarray, size: tuple[int, i
 
 
 def people_in_source(people: People, to_source: np.ndarray, size: tuple[int, int]) -> People:
+    if not len(people):
+        return people
     points = people.keypoints[..., :2] @ to_source[:, :2].T + to_source[:, 2]
     in_picture = ((points >= 0) & (points <= size)).all(axis=-1, keepdims=True)
     keypoints = np.concatenate([points, people.keypoints[..., 2:] * in_picture], axis=-1)

@@ -21,10 +21,12 @@ def decode_people(output: np.ndarray, end_to_end: bool) -> People:
     if end_to_end:
         rows = output[output[:, 4] >= LEAST_SCORE]
         boxes = rows[:, :4]
+    elif len(anchors := (output[4] >= LEAST_SCORE).nonzero()[0]):
+        heads = output[:5, anchors].T
+        boxes, kept = _suppress(heads[:, :4], heads[:, 4], np.zeros(len(heads), np.int32))
+        rows = output[:, anchors[kept]].T
     else:
-        rows = output[:, np.flatnonzero(output[4] >= LEAST_SCORE)].T
-        boxes, kept = _suppress(rows[:, :4], rows[:, 4], np.zeros(len(rows), np.int32))
-        rows = rows[kept]
+        return People.none()
     keypoints = rows[:, -_JOINT_VALUES:].reshape(-1, len(COCO17.joints), 3)
     return People.untracked(boxes, rows[:, 4], keypoints)
 

@@ -24,9 +24,9 @@ class YoloPose:
         self._engine = load(model, Pixels())
         self._input_size = input_size
 
-    def pixels_for(self, size: tuple[int, int]) -> float:
-        """About how many the network reads to see all of a picture."""
-        return input_side(size, self._input_size) ** 2 * min(size) / max(size)
+    def scale_for(self, size: tuple[int, int]) -> float:
+        """The network's pixels to one of a picture that it sees whole."""
+        return input_side(size, self._input_size) / max(size)
 
     def find_in_whole(self, frame: Frame) -> People:
         view = whole_view(frame.image, input_side(frame.size, self._input_size))

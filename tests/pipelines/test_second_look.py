@@ -46,3 +46,33 @@ def test_nobody_is_invented_on_an_empty_floor(scene):
 def test_someone_lost_while_upright_is_not_searched_for(scene):
     yolo, image, _, standing = scene
     assert not after_losing(yolo, standing, image)
+
+
+def views_by_frame(frames):
+    """For a network that finds nobody. Each frame is boxes by id, with a score for each."""
+    counts = []
+
+    def find(views, _sizes):
+        counts[-1] += len(views)
+        return [People.none()] * len(views)
+
+    look = SecondLook(find)
+    for index, frame in enumerate(frames):
+        rows = np.array([*frame.values()], np.float32).reshape(-1, 5)
+        people = People(np.array([*frame]), rows[:, :4], rows[:, 4], np.zeros((len(rows), 17, 3)))
+        image = np.full((360, 640, 3), 170, np.uint8)
+        for left, top, right, bottom in people.boxes.astype(int):
+            image[top:bottom, left:right] = 30
+        counts.append(0)
+        look.complete(index / 15, image, people)
+    return counts
+
+
+def test_the_half_hidden_in_a_crowd_cost_little_and_leave_views_for_a_fall():
+    upright = {k: (100 * k, 100, 100 * k + 40, 260, 0.9) for k in range(5)}
+    hidden = {k: (100 * k, 100, 100 * k + 40, 170, 0.5) for k in range(4)}
+    crowd = [upright | (hidden if n % 5 else {}) for n in range(75)]
+    fall = [upright | {4: (400, 220, 560, 260, 0.4)}] * 3
+    counts = views_by_frame(crowd + fall)
+    assert 30 < sum(counts[:75]) < 60
+    assert counts[75] == 4

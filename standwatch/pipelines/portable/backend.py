@@ -5,6 +5,8 @@ from collections import defaultdict, deque
 from collections.abc import Callable, Generator, Iterable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 
+import cv2
+
 from standwatch.pipelines import gstreamer
 from standwatch.pipelines.backend import Ended, Notice, Sighting
 from standwatch.pipelines.frames import Frame, PoseFinder
@@ -31,6 +33,7 @@ class PortableBackend:
 
     def watch(self, sources: Sequence[Source]) -> Generator[list[Sighting | Notice], None, None]:
         finder = self._load_finder()
+        cv2.setNumThreads(1)  # the networks fill the cores, and its threads would spin beside them
         inbox = Inbox[Frame]()
         trackers: dict[str, Tracker] = defaultdict(Tracker)
         readers: dict[str, reader.Reader] = {}

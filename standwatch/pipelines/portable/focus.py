@@ -1,33 +1,56 @@
 """Spares the network the parts of a picture in which nothing happens.
 
-People who are plain to see are followed in close-ups, each a third of the work of a whole
-picture. Any doubt is settled by the whole of the same frame: a person who is faint, cut off or
-joined by another. Movement anywhere else calls for a whole picture too.
+People who are plain to see are followed in small cutouts. Those who are faint or were just lost,
+and any other movement, are cut out as finely as a whole picture shows them. A doubt is settled by
+the whole of the same frame.
 """
 
 import math
-from collections.abc import Callable
-from functools import partial
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from standwatch.pipelines.frames import Frame
-from standwatch.pipelines.portable.motion import Motion
-from standwatch.pipelines.views import CLOSE_UP_SIDE, turned_view
+from standwatch.pipelines.portable.cutouts import Cutout, Wanted, cutouts_for, wanted_round
+from standwatch.pipelines.portable.motion import Motion, Moved
+from standwatch.pipelines.views import upright_view
 from standwatch.pipelines.yolo_pose import YoloPose
-from standwatch.risk.boxes import centres, containment, iou, long_sides
+from standwatch.risk.boxes import centres, containment, iou
 from standwatch.risk.observations import People
 
-_PLAIN, _POSSIBLE = 0.6, 0.3  # scores
-_CONTEXT = 1.4  # a close-up's span, in body lengths
-_CLEARANCE = 0.02  # of the span: a box nearer to a close-up's edge may be cut by it
-_MOST_PIXELS = 0.5  # of a whole picture's
-# Close-ups are aimed afresh only this often, so that the frames between can run side by side.
-_AIM_S = 0.2
-_NEWCOMER_S = 0.3  # movement elsewhere calls for a whole picture at most this often
-# After a doubt whole pictures follow, for longer each time.
-_FIRST_PAUSE_S, _LONGEST_PAUSE_S = 0.25, 2.0
+_PLAIN, _LIKELY, _POSSIBLE = 0.6, 0.5, 0.3  # scores
+_BODY_PIXELS = 176  # the length at which someone plain is shown
+_MARGIN, _LOST_MARGIN = 0.12, 0.3  # of a body's length
+_CLEARANCE = 3  # a box so few pixels from a cutout's edge may be cut by it
+_SAME_IOU = 0.4
+_NEWCOMER_S = 0.25  # movement elsewhere is looked at this often
+# The place where someone plain was lost is looked at for a moment, and then while anything moves.
+_KEEN_S, _SOUGHT_S = 0.35, 1.0
+# After a doubt nobody is shown smaller than in a whole picture, for longer each time.
+_FIRST_WARY_S, _LONGEST_WARY_S = 0.25, 2.0
 _ROUNDING_S = 0.02
+# A frame is aimed by what was known this long before it, so that frames can run side by side.
+LAG_S = 0.12
+
+
+@dataclass(frozen=True, slots=True)
+class Known:
+    """What one camera's frames have shown, up to one of them."""
+
+    people: People = field(default_factory=People.none)
+    lost: tuple[tuple[float, list[float]], ...] = ()  # when, and the box
+    wary_until: float = -math.inf
+    wary_s: float = _FIRST_WARY_S
+
+
+@dataclass(frozen=True, slots=True)
+class Look:
+    """What a frame showed in `cutouts`, or in all of it if they are None."""
+
+    t: float
+    people: People
+    cutouts: list[Cutout] | None = None
+    doubted: bool = False
 
 
 class Focus:
@@ -35,93 +58,109 @@ class Focus:
 
     def __init__(self, yolo: YoloPose, sweep_s: float) -> None:
         self._yolo, self._sweep_s = yolo, sweep_s
-        self._followed, self._faint = np.empty((0, 4), np.float32), People.none()
         self._size, self._motion = (0, 0), Motion()
-        self._swept_at = self._aimed_at = self._paused_until = -math.inf
-        self._pause = _FIRST_PAUSE_S
+        self._swept_at = self._scanned_at = self._opened_at = -math.inf
 
-    def look(self, frame: Frame) -> Callable[[], People]:
-        """Call it for each frame in turn. It returns the work that no later frame depends on."""
-        now, whole = frame.t + _ROUNDING_S, partial(self._yolo.find_in_whole, frame)
-        if not self._sweep_s or now < self._paused_until:
-            return whole
-        moved = self._motion.cells(frame.t, frame.image)
-        followed, faint, unswept_s = self._followed, self._faint, now - self._swept_at
-        if (
-            unswept_s >= self._sweep_s
-            or frame.size != self._size
-            or (unswept_s >= _NEWCOMER_S and moved.shows(outside=_squares(followed)))
-        ):
-            everyone = self._sweep(frame)
-            return lambda: everyone
-        if len(faint) and moved.shows(inside=faint.boxes, outside=followed):
-            self._pause_from(frame.t)
-            return whole
-
-        # Nothing has moved where the faint ones are, so they are as they were.
-        def settled(found: People | None) -> People:
-            return whole() if found is None else People.joined([found, faint])
-
-        close_ups = partial(_in_close_ups, self._yolo, frame, followed, faint.boxes)
-        if now - self._aimed_at < _AIM_S:
-            return lambda: settled(close_ups())
-        if (found := close_ups()) is None:
-            self._pause_from(frame.t)
-        else:
-            self._followed, self._aimed_at = found.boxes, frame.t
-        return partial(settled, found)
-
-    def _sweep(self, frame: Frame) -> People:
-        people = self._yolo.find_in_whole(frame)
-        if self._swept_at > -math.inf:  # there has been no doubt since the last sweep
-            self._pause = _FIRST_PAUSE_S
-        self._size, self._swept_at, self._aimed_at = frame.size, frame.t, frame.t
-        plain, faint = people.boxes[people.scores >= _PLAIN], people[people.scores < _PLAIN]
-        lost = len(plain) < len(self._followed)
-        behind = containment(faint.boxes, plain).max(axis=1, initial=0) > 0.5
-        self._followed, self._faint = plain, faint[~behind]
-        if len(plain) * CLOSE_UP_SIDE**2 > _MOST_PIXELS * self._yolo.pixels_for(frame.size):
-            self._pause = _LONGEST_PAUSE_S
-            self._pause_from(frame.t)
-        elif lost or (faint.scores[behind] >= _POSSIBLE).any():
-            self._pause_from(frame.t)
-        return people
-
-    def _pause_from(self, t: float) -> None:
-        self._swept_at, self._paused_until = -math.inf, t + self._pause
-        self._pause = min(2 * self._pause, _LONGEST_PAUSE_S)
-
-
-def _in_close_ups(
-    yolo: YoloPose, frame: Frame, followed: np.ndarray, faint: np.ndarray
-) -> People | None:
-    """The person in each of the boxes `followed`, or None if there is any doubt."""
-    squares = _squares(followed)
-    spans = squares[:, 2] - squares[:, 0]
-    views = [
-        turned_view(frame.image, centre, span, 0, CLOSE_UP_SIDE)
-        for centre, span in zip(centres(squares), spans, strict=True)
-    ]
-    own = []
-    for box, found in zip(
-        followed, yolo.find_in_views(views, [frame.size] * len(views)), strict=True
-    ):
-        likeness = iou(found.boxes, box[None])[:, 0] * (found.scores >= _PLAIN)
-        if likeness.max(initial=0) < 0.4:
+    def aim(self, frame: Frame, known: Known) -> list[Cutout] | None:
+        """Call it for each frame in turn. None is for the whole picture."""
+        if not self._sweep_s:
             return None
-        own.append(found[[int(likeness.argmax())]])
-        others = found.boxes[(found.scores >= 0.5) & (likeness < likeness.max())]
-        if (
-            len(others)
-            and containment(others, np.vstack([followed, faint])).max(axis=1).min() < 0.7
-        ):
-            return None
-    people = People.joined(own)
-    cut = ((people.boxes - squares) * (1, 1, -1, -1) < _CLEARANCE * spans[:, None]).any()
-    twice = len(people) > 1 and np.triu(iou(people.boxes, people.boxes) > 0.5, 1).any()
-    return None if cut or twice else people
+        now, moved = frame.t + _ROUNDING_S, self._motion.cells(frame.t, frame.image)
+        if frame.size != self._size:
+            self._size, self._opened_at = frame.size, frame.t
+        cutouts = None
+        if now - self._swept_at < self._sweep_s and now - self._opened_at >= LAG_S:
+            scale = self._yolo.scale_for(frame.size)
+            cutouts = cutouts_for(self._wanted(frame, known, moved, scale), frame.size, scale)
+        if cutouts is None:
+            self._swept_at = self._scanned_at = frame.t
+        return cutouts
+
+    def _wanted(self, frame: Frame, known: Known, moved: Moved, whole_scale: float) -> list[Wanted]:
+        def round_body(box: list[float], margin: float, plain: bool) -> Wanted:
+            length = max(box[2] - box[0], box[3] - box[1], 16)
+            scale = min(_BODY_PIXELS / length, whole_scale) if plain else whole_scale
+            return wanted_round(box, margin * length, scale, frame.size)
+
+        people, trusted = known.people, frame.t >= known.wary_until
+        rows = list(zip(people.boxes.tolist(), people.scores.tolist(), strict=True))
+        wanted = [round_body(box, _MARGIN, trusted) for box, score in rows if score >= _PLAIN]
+        elsewhere = moved.without(each[:4] for each in wanted)
+        wanted += [
+            round_body(box, _LOST_MARGIN, False)
+            for t, box in known.lost
+            if frame.t - t < _KEEN_S or elsewhere.shows_in(box)
+        ]
+        wanted += [
+            round_body(box, _MARGIN, False)
+            for box, score in rows
+            if score < _PLAIN and (moved if score >= _POSSIBLE else elsewhere).shows_in(box)
+        ]
+        if frame.t + _ROUNDING_S - self._scanned_at >= _NEWCOMER_S or elsewhere.is_widespread:
+            patches = elsewhere.without(each[:4] for each in wanted).patches()
+            wanted += [round_body(box, _MARGIN, False) for box in patches]
+            if patches:
+                self._scanned_at = frame.t
+        return wanted
 
 
-def _squares(boxes: np.ndarray) -> np.ndarray:
-    middles, reach = centres(boxes), _CONTEXT / 2 * np.maximum(long_sides(boxes), 16)[:, None]
-    return np.hstack([middles - reach, middles + reach])
+def look(yolo: YoloPose, frame: Frame, known: Known, cutouts: list[Cutout] | None) -> Look:
+    if cutouts is None:
+        return Look(frame.t, yolo.find_in_whole(frame))
+    views = [upright_view(frame.image, *cutout[1:]) for cutout in cutouts]
+    seen = yolo.find_in_views(views, [frame.size] * len(views))
+    own, whole_scale = [], yolo.scale_for(frame.size)
+    for cutout, found in zip(cutouts, seen, strict=True):
+        inside = _is_in([cutout], found)
+        own.append(found[inside])
+        if _is_cut(cutout, own[-1], frame.size) or _has_stranger(found[~inside], known.people):
+            return Look(frame.t, yolo.find_in_whole(frame))
+        # Someone who is faint at the whole picture's scale would be no plainer in all of it.
+        is_reduced = cutout.wanted.scale < whole_scale
+        if _lacks_someone(cutout, own[-1], known.people, _PLAIN if is_reduced else 0):
+            return Look(frame.t, yolo.find_in_whole(frame), doubted=is_reduced)
+    return Look(frame.t, People.joined(own), cutouts)
+
+
+def updated(known: Known, new: Look) -> Known:
+    """Call it for each frame in turn. Where nothing was looked at, people are as they were."""
+    people, before = new.people, known.people
+    if new.cutouts is not None and len(unseen := before[~_is_in(new.cutouts, before)]):
+        people = People.joined([people, unseen[~_is_among(unseen.boxes, people.boxes)]])
+    lost = [(t, box) for t, box in known.lost if new.t - t < _SOUGHT_S]
+    lost += [(new.t, box) for box in before.boxes[before.scores >= _PLAIN].tolist()]
+    if lost:
+        boxes = np.array([box for _, box in lost])
+        found = _is_among(boxes, people.boxes[people.scores >= _PLAIN])
+        lost = [each for each, is_found in zip(lost, found, strict=True) if not is_found]
+    known = replace(known, people=people, lost=tuple(lost))
+    if new.doubted and new.t >= known.wary_until:
+        wary_s = known.wary_s if new.t - known.wary_until < _LONGEST_WARY_S else _FIRST_WARY_S
+        return replace(known, wary_until=new.t + wary_s, wary_s=min(2 * wary_s, _LONGEST_WARY_S))
+    return known
+
+
+def _is_in(cutouts: list[Cutout], people: People) -> np.ndarray:
+    middles = centres(people.boxes).tolist()
+    return np.array([any(c.wanted.holds(*middle) for c in cutouts) for middle in middles], bool)
+
+
+def _is_among(boxes: np.ndarray, others: np.ndarray) -> np.ndarray:
+    return (iou(boxes, others) >= _SAME_IOU).any(axis=1)
+
+
+def _is_cut(cutout: Cutout, people: People, size: tuple[int, int]) -> bool:
+    return any(
+        cutout.cuts(box, size, _CLEARANCE)
+        for box in people.boxes[people.scores >= _POSSIBLE].tolist()
+    )
+
+
+def _has_stranger(bystanders: People, known: People) -> bool:
+    boxes = bystanders.boxes[bystanders.scores >= _LIKELY]
+    return bool(len(boxes)) and not (containment(boxes, known.boxes) >= 0.7).any(axis=1).all()
+
+
+def _lacks_someone(cutout: Cutout, found: People, known: People, least_score: float) -> bool:
+    expected = known.boxes[(known.scores >= _PLAIN) & _is_in([cutout], known)]
+    return not _is_among(expected, found.boxes[found.scores >= least_score]).all()

@@ -1,6 +1,7 @@
 """Where a picture has just changed, on a coarse grid."""
 
 import math
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import cv2
@@ -11,6 +12,8 @@ from standwatch.pipelines.views import coarse
 
 _CELLS = 80  # along the long side
 _FEWEST_CELLS, _LEAST_LEVELS = 3, 10
+_WIDESPREAD = 0.1
+_NEAR = np.ones((7, 7), np.uint8)
 # Curtains, screens and noise change all the time, so a cell is judged against its own habit.
 _HABIT_S, _TIMES_HABIT = 2.0, 3
 _FORGOTTEN_S = 1.1  # after a longer gap, a change says nothing of a habit
@@ -21,18 +24,34 @@ class Moved:
     cells: np.ndarray
     scale: float  # cells to a pixel
 
-    def shows(self, outside: np.ndarray, inside: np.ndarray | None = None) -> bool:
-        """Whether something moved outside of some boxes, and inside one of some others."""
-        cells = self.cells & ~self._covered(outside)
-        if inside is not None:
-            cells &= self._covered(inside)
-        return int(np.count_nonzero(cells)) >= _FEWEST_CELLS
+    @property
+    def is_widespread(self) -> bool:
+        """As when a light comes on, or the camera turns."""
+        return np.count_nonzero(self.cells) > _WIDESPREAD * self.cells.size
 
-    def _covered(self, boxes: np.ndarray) -> np.ndarray:
-        covered = np.zeros_like(self.cells)
-        for left, top, right, bottom in (boxes * self.scale).clip(0).astype(int).tolist():
-            covered[top : bottom + 1, left : right + 1] = True
-        return covered
+    def without(self, boxes: Iterable[Sequence[float]]) -> "Moved":
+        cells = self.cells.copy()
+        for box in boxes:
+            cells[self._cells_of(box)] = False
+        return Moved(cells, self.scale)
+
+    def shows_in(self, box: Sequence[float]) -> bool:
+        return np.count_nonzero(self.cells[self._cells_of(box)]) >= _FEWEST_CELLS
+
+    def patches(self) -> list[list[float]]:
+        """A box round each group of cells that are near to each other."""
+        if np.count_nonzero(self.cells) < _FEWEST_CELLS:
+            return []
+        joined = cv2.dilate(self.cells.view(np.uint8), _NEAR)
+        count, groups, stats, _ = cv2.connectedComponentsWithStats(joined)
+        left, top, width, height, _ = stats[
+            np.bincount(groups[self.cells], minlength=count) >= _FEWEST_CELLS
+        ].T
+        return (np.column_stack([left, top, left + width, top + height]) / self.scale).tolist()
+
+    def _cells_of(self, box: Sequence[float]) -> tuple[slice, slice]:
+        left, top, right, bottom = (max(int(edge * self.scale), 0) for edge in box)
+        return slice(top, bottom + 1), slice(left, right + 1)
 
 
 class Motion:

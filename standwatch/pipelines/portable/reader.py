@@ -80,25 +80,23 @@ def _set_up_rtsp(_decoder: Any, element: Any) -> None:
 
 
 def _picture(sample: Any) -> Planar:
-    info = GstVideo.VideoInfo.new_from_caps(sample.get_caps())
+    layout, to_rgb = _described(sample.get_caps().to_string())
     buffer = sample.get_buffer()
     _, mapped = buffer.map(Gst.MapFlags.READ)
     try:
         pixels = bytes(mapped.data)
     finally:
         buffer.unmap(mapped)
+    planes = (np.ndarray(shape, np.uint8, pixels, at, (stride, 1)) for shape, at, stride in layout)
+    return Planar(tuple(planes), to_rgb)
+
+
+@functools.lru_cache
+def _described(caps: str) -> tuple[list[tuple[tuple[int, int], int, int]], np.ndarray]:
+    """Each plane's shape, offset and stride, and the matrix to RGB."""
+    info = GstVideo.VideoInfo.new_from_caps(Gst.Caps.from_string(caps))
     whole, half = (info.height, info.width), (-(-info.height // 2), -(-info.width // 2))
-    planes = tuple(
-        np.ndarray(shape, np.uint8, pixels, offset, (stride, 1))
-        for shape, offset, stride in zip(
-            (whole, half, half), info.offset, info.stride, strict=False
-        )
-    )
-    return Planar(planes, _to_rgb(info.colorimetry.matrix, info.colorimetry.range))
-
-
-@functools.cache
-def _to_rgb(matrix: Any, levels: Any) -> np.ndarray:
-    known, *shares = GstVideo.video_color_matrix_get_Kr_Kb(matrix)
+    known, *shares = GstVideo.video_color_matrix_get_Kr_Kb(info.colorimetry.matrix)
     red, blue = shares if known else _BT601
-    return yuv_to_rgb(red, blue, full_range=levels == _FULL_RANGE)
+    to_rgb = yuv_to_rgb(red, blue, full_range=info.colorimetry.range == _FULL_RANGE)
+    return list(zip((whole, half, half), info.offset, info.stride, strict=False)), to_rgb

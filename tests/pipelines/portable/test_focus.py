@@ -1,4 +1,4 @@
-"""Close-ups against whole pictures, with the real network on scenes made from the demo."""
+"""Cutouts against whole pictures, with the real network on scenes made from the demo."""
 
 import cv2
 import numpy as np
@@ -14,7 +14,6 @@ from standwatch.pipelines.yolo_pose import YoloPose
 from standwatch.risk.boxes import long_sides
 
 RATE = 15
-NOWHERE = np.empty((0, 4))
 
 
 class Counting(YoloPose):
@@ -93,5 +92,5 @@ def test_a_flickering_screen_stops_counting_as_movement_and_the_rest_does_not():
     for index in range(47):
         picture[:100, :100] = 60 * (index % 2)
         picture[200:260, 400:420] = 40 * (index == 46)
-        moved.append(motion.cells(index / RATE, picture).shows(outside=NOWHERE))
+        moved.append(bool(motion.cells(index / RATE, picture).patches()))
     assert (moved[1], moved[45], moved[46]) == (True, False, True)
