@@ -1,31 +1,17 @@
 """The part of the pipeline that all sources share: muxer, networks, tracker and the two probes."""
 
-import functools
 from collections.abc import Callable
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
-from standwatch.engines.manifest import Manifest
 from standwatch.errors import StandwatchError
 from standwatch.pipelines.backend import Sighting
 from standwatch.pipelines.deepstream.lane import Lane
 from standwatch.pipelines.deepstream.metadata import BatchFrame, Metadata
-from standwatch.pipelines.deepstream.plan import OBJECTS_ID, POSE_ID, Plan
+from standwatch.pipelines.deepstream.plan import Plan
+from standwatch.pipelines.deepstream.probes import Network, Probes
 from standwatch.pipelines.gstreamer import Gst, add_chain
 from standwatch.pipelines.inbox import Inbox
-from standwatch.pipelines.views import boxes_in_source, people_in_source
-from standwatch.pipelines.yolo_output import decode_objects, decode_people
-from standwatch.risk.observations import Objects
-
-
-@dataclass(frozen=True)
-class Network:
-    name: str
-    engine: Path
-    manifest: Manifest
 
 
 class Analysis:
@@ -39,7 +25,6 @@ class Analysis:
         objects: Network | None,
         inbox: Inbox[Sighting],
     ) -> None:
-        self._pose, self._objects, self._inbox = pose, objects, inbox
         self._failure: Exception | None = None
         self.metadata = Metadata()
         # nvinfer would look for a relative path beside its configuration file.
@@ -49,10 +34,11 @@ class Analysis:
         self.pipeline = Gst.Pipeline()
         muxer, pose_infer, *_, sink = add_chain(self.pipeline, plan.analysis(folder))
         self.lanes = [Lane(muxer.request_pad_simple(f"sink_{n}")) for n in range(plan.lanes)]
+        steps = Probes(self.lanes, pose, objects, inbox)
         probes = [
             *((lane.pad, _enter, lane) for lane in self.lanes),
-            (pose_infer.get_static_pad("src"), self._for_each_frame, self._offer_people),
-            (sink.get_static_pad("sink"), self._for_each_frame, self._hand_over),
+            (pose_infer.get_static_pad("src"), self._for_each_frame, steps.offer_people),
+            (sink.get_static_pad("sink"), self._for_each_frame, steps.hand_over),
         ]
         self._probes = [
             (pad, pad.add_probe(Gst.PadProbeType.BUFFER, *call)) for pad, *call in probes
@@ -90,46 +76,7 @@ class Analysis:
             self._failure = self._failure or error
         return Gst.PadProbeReturn.OK
 
-    def _offer_people(self, frame: BatchFrame) -> None:
-        passage = self.lanes[frame.lane].awaiting_pose(frame.pts)
-        output = _finite(frame.output(POSE_ID), self._pose)
-        passage.people = decode_people(output, self._pose.manifest.end_to_end)
-        frame.offer(passage.people, POSE_ID)
-
-    def _hand_over(self, frame: BatchFrame) -> None:
-        with self.lanes[frame.lane].leaving(frame.pts) as passage:
-            if passage.people is None:  # the first probe has failed
-                return
-            size, to_source = passage.framing.size, passage.framing.to_source
-            people = passage.people.with_ids(frame.tracks(len(passage.people)))
-            things = self._things(frame)
-            sighting = functools.partial(
-                Sighting,
-                passage.camera,
-                size=size,
-                people=people_in_source(people, to_source, size),
-                image=passage.image,
-                objects=Objects(
-                    things.labels, boxes_in_source(things.boxes, to_source, size), things.scores
-                ),
-            )
-            self._inbox.put(passage.camera, passage.stamp, sighting)
-
-    def _things(self, frame: BatchFrame) -> Objects:
-        if not self._objects:
-            return Objects.none()
-        manifest = self._objects.manifest
-        output = _finite(frame.output(OBJECTS_ID), self._objects)
-        return decode_objects(output, manifest.classes, manifest.end_to_end)
-
 
 def _enter(_pad: Any, _info: Any, lane: Lane) -> Any:
     lane.enter()
     return Gst.PadProbeReturn.OK
-
-
-def _finite(output: np.ndarray, network: Network) -> np.ndarray:
-    """NaN passes no threshold, and would look like an empty room."""
-    if not np.isfinite(output).all():
-        raise StandwatchError(f"{network.name} gave NaN or infinity; set pose.precision to fp32")
-    return output

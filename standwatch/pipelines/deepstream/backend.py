@@ -12,11 +12,12 @@ from pathlib import Path
 from standwatch.errors import StandwatchError
 from standwatch.pipelines import gstreamer
 from standwatch.pipelines.backend import Ended, Notice, Sighting
-from standwatch.pipelines.deepstream.analysis import Analysis, Network
+from standwatch.pipelines.deepstream.analysis import Analysis
 from standwatch.pipelines.deepstream.feed import Feed
 from standwatch.pipelines.deepstream.framing import Framing, Size
 from standwatch.pipelines.deepstream.identities import Identities
 from standwatch.pipelines.deepstream.plan import Plan
+from standwatch.pipelines.deepstream.probes import Network
 from standwatch.pipelines.deepstream.settings import DeepStreamSettings
 from standwatch.pipelines.inbox import Inbox
 from standwatch.pipelines.sources import Source
@@ -91,8 +92,7 @@ def _batches(
         is_stalled = any(lane.in_flight for lane in analysis.lanes)
         for index, item in enumerate(batch):
             if isinstance(item, Sighting):
-                people = identities[item.camera].update(item.t, item.people)
-                batch[index], is_stalled = replace(item, people=people), False
+                batch[index], is_stalled = identities[item.camera].mended(item), False
             elif isinstance(item, Ended):
                 feed = feeds.pop(item.camera)
                 feed.join()

@@ -10,6 +10,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from standwatch.pipelines.backend import Sighting
 from standwatch.pipelines.tracker import Tracker
 from standwatch.risk.observations import UNTRACKED, People
 
@@ -30,6 +31,9 @@ class Identities:
         self._tracker = Tracker()
         self._known: dict[int, _Identity] = {}
         self._new_ids = itertools.count(1)
+
+    def mended(self, sighting: Sighting) -> Sighting:
+        return replace(sighting, people=self.update(sighting.t, sighting.people))
 
     def update(self, t: float, found: People) -> People:
         """Those of `found`, whose ids are NvTracker's, who have an identity."""

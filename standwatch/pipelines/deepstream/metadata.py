@@ -1,7 +1,7 @@
 """DeepStream's buffers and their metadata. No other file knows pyds, which NVIDIA has deprecated.
 
 Whatever comes from here is valid only inside the probe that was given the buffer, unless it is
-an array: those are copies.
+a picture or the tracker's ids: those are copies.
 """
 
 import ctypes
@@ -68,7 +68,7 @@ class BatchFrame:
         self.pts: int = frame.buf_pts
 
     def output(self, unique_id: int) -> np.ndarray:
-        """The first output of the nvinfer with that id, without the batch axis."""
+        """The first output of the nvinfer with that id, without the batch axis. No copy."""
         pyds = self._pyds
         for meta in _each(self._frame.frame_user_meta_list, pyds.NvDsUserMeta):
             if meta.base_meta.meta_type != pyds.NvDsMetaType.NVDSINFER_TENSOR_OUTPUT_META:
@@ -80,7 +80,7 @@ class BatchFrame:
             if layer.dataType != pyds.NvDsInferDataType.FLOAT:
                 raise UsageError("a network's output is not float32; use 'standwatch export'")
             shape = layer.inferDims.d[: layer.inferDims.numDims].tolist()
-            values = ctypes.string_at(pyds.get_ptr(layer.buffer), 4 * math.prod(shape))
+            values = (ctypes.c_float * math.prod(shape)).from_address(pyds.get_ptr(layer.buffer))
             return np.frombuffer(values, np.float32).reshape(shape)
         raise StandwatchError("nvinfer skipped a frame; check that the GPU has memory to spare")
 
