@@ -27,6 +27,7 @@ def _scene(seconds: float, *cuts: Cut) -> Scene:
 
 # One picture of an empty room, with the noise that a camera would give it.
 _HELD = "trim=end_frame=1,tpad=stop=-1:stop_mode=clone,noise=c0s=6:c0f=t:c0_seed=1"
+_JUMPER = "crop=200:400:100:60"
 # The first fight of each source that benchmarks/fights.py holds out.
 _FIGHTS = ("013", "026", "043", "073", "085", "109", "122", "133", "140")
 _SIGNS = ("again", "bird", "book", "brother", "eat", "help", "hungry", "learn")
@@ -47,6 +48,7 @@ CLIPS = {
     ],
     "crowd": [_scene(2, Cut(f"fights/fi{number}.mp4")) for number in _FIGHTS],
     "face": [_scene(2, Cut(f"everyday/sign-{word}.mkv")) for word in _SIGNS],
+    "five": [_scene(10, *(Cut("upfall/activity10-cam1.mp4", s, _JUMPER) for s in range(5)))],
     "empty": [_scene(24, Cut("le2i/lecture-150.mp4", 0, _HELD))],
 }
 
@@ -67,7 +69,8 @@ def composed(scenes: list[Scene], footage: Path, target: Path) -> Path:
                 f"format=yuv420p,pad={width}:{HEIGHT}:-1:-1:gray,setsar=1[pane{index}]"
             )
             panes += f"[pane{index}]"
-        graph.append(f"{panes}{'hstack' if len(cuts) > 1 else 'null'}[scene{number}]")
+        joined = f"hstack=inputs={len(cuts)}" if len(cuts) > 1 else "null"
+        graph.append(f"{panes}{joined}[scene{number}]")
     graph.append("".join(f"[scene{n}]" for n in range(len(scenes))) + f"concat=n={len(scenes)}")
     # As a camera sends it: no B-frames, and a key frame every two seconds.
     encoding = f"-an -r {FPS} -c:v libx264 -preset veryfast -crf 23 -bf 0 -g {2 * FPS} -threads 1"

@@ -46,8 +46,7 @@ def summarised(
     times = np.array([passage.times for passage in passages]) * 1000
     p50, p99 = np.percentile(times[:, -1] - times[:, 0], [50, 99]).round(1).tolist()
     stages = np.diff(times).mean(axis=0).round(1).tolist()
-    owed, came = max(math.floor(seconds * fps), 1), Counter(p.camera for p in passages)
-    dropped = [max(1 - came[camera] / owed, 0) for camera in range(cameras)]
+    dropped = shares_dropped(passages, cameras, seconds * fps)
     return Step(
         cameras,
         held=max(dropped) <= MOST_DROPPED and p99 <= LATEST_MS,
@@ -58,6 +57,11 @@ def summarised(
         stages_ms=dict(zip(STAGES[backend], stages, strict=True)),
         load=load,
     )
+
+
+def shares_dropped(passages: Sequence[Passage], cameras: int, owed: float) -> list[float]:
+    came = Counter(passage.camera for passage in passages)
+    return [max(1 - came[camera] / max(math.floor(owed), 1), 0) for camera in range(cameras)]
 
 
 def searched(measure: Callable[[int], Step], most: int) -> Iterator[Step]:

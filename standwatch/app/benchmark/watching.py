@@ -9,7 +9,7 @@ from dataclasses import replace
 from standwatch.app.assembly import assemble, chosen_backend
 from standwatch.app.benchmark.results import Passage, Step, summarised
 from standwatch.app.benchmark.schedule import Schedule
-from standwatch.app.benchmark.sensors import Sensors
+from standwatch.app.benchmark.sensors import Load, Sensors
 from standwatch.app.config import Config
 from standwatch.errors import StandwatchError
 from standwatch.pipelines.backend import Backend, Ended, Notice, Sighting
@@ -23,14 +23,21 @@ _GRACE_S = 5.0
 
 
 def measure(config: Config, schedule: Schedule, cameras: int, seconds: float) -> Step:
+    passages, load = timed(config, schedule, cameras, seconds)
+    fps = min(config.fps, schedule.fps)
+    return summarised(passages, cameras, seconds, fps, chosen_backend(config), load)
+
+
+def timed(
+    config: Config, schedule: Schedule, cameras: int, seconds: float
+) -> tuple[list[Passage], Load]:
     sensors = Sensors(config.deepstream.gpu)
     try:
         with closing(timed_batches(config, schedule, cameras)) as batches:
             passages = list(_within_step(batches, cameras, seconds, sensors))
     finally:
         load = sensors.stop()
-    fps = min(config.fps, schedule.fps)
-    return summarised(passages, cameras, seconds, fps, chosen_backend(config), load)
+    return passages, load
 
 
 def _within_step(

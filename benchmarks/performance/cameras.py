@@ -1,0 +1,180 @@
+"""How many live cameras each side holds, served as `standwatch bench` serves them."""
+
+import json
+import multiprocessing
+import threading
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from performance import rival
+from performance.clips import FPS, HEIGHT, WIDTH
+from performance.workshop import Workshop, alone, on_cpu, processes, table, verdict
+from standwatch.app.benchmark.cameras import simulated_cameras
+from standwatch.app.benchmark.results import Passage, shares_dropped
+from standwatch.app.benchmark.schedule import Schedule
+from standwatch.app.benchmark.session import LOOP_S
+from standwatch.app.benchmark.watching import SETTLING_S, timed
+from standwatch.pipelines.images import Image
+
+_MOST_DROPPED, _LATEST_MS, _TIMES_PEER = 0.01, 500, 2.5
+_TRIAL_S, _GRACE_S, _MOST = 12, 2, 128
+HALF = "Half occupied"
+# The clips that cameras show in turn.
+_SITES = {HALF: ("one", "empty", "two", "empty"), "All occupied": ("one", "two")}
+_FOUND = "cameras.json"
+
+
+@dataclass(frozen=True)
+class Site:
+    """One schedule of several."""
+
+    schedules: Sequence[Schedule]
+
+    def address(self, camera: int) -> str:
+        return self.schedules[camera % len(self.schedules)].address(camera)
+
+    def taken_at(self, camera: int, picture: Image, now: float) -> float:
+        return self.schedules[camera % len(self.schedules)].taken_at(camera, picture, now)
+
+
+class Trial(NamedTuple):
+    cameras: int
+    fps: float
+    most_dropped: float
+    p99_ms: float
+
+    @classmethod
+    def of(cls, passages: Sequence[Passage], cameras: int, seconds: float) -> "Trial":
+        delays = [1000 * (each.times[-1] - each.times[0]) for each in passages] or [1000 * seconds]
+        dropped = max(shares_dropped(passages, cameras, seconds * FPS))
+        return cls(cameras, len(passages) / seconds, dropped, float(np.percentile(delays, 99)))
+
+    @property
+    def is_held(self) -> bool:
+        return self.most_dropped <= _MOST_DROPPED and self.p99_ms < _LATEST_MS
+
+
+def counts(shop: Workshop) -> str:
+    peer = alone(rival.fastest, shop.clip("one"), shop.folder)
+    rows, curves = [], {}
+    with sites(shop) as served:
+        for title, site in served.items():
+            ours = list(climbed(partial(alone, _ours, site, _TRIAL_S), first=2, stride=2))
+            theirs = list(climbed(partial(_theirs, peer, site), first=3, stride=1))
+            curves |= {f"standwatch, {title.lower()}": ours, f"peer, {title.lower()}": theirs}
+            own, other = _best(ours), _best(theirs)
+            ratio = own.cameras / max(other.cameras, 1)
+            aim = verdict(f"{_TIMES_PEER}×", ratio >= _TIMES_PEER) if title == HALF else ""
+            cells = (f"{each.cameras} ({each.p99_ms:.0f} ms)" for each in (own, other))
+            rows.append([title, *cells, f"{ratio:.2f}", aim])
+            if title == HALF:
+                (shop.folder / _FOUND).write_text(json.dumps([own.cameras, other.cameras]))
+    _plot(curves, shop.plot)
+    titles = "Cameras held (p99)", "standwatch", "Peer", "Ratio", "Target"
+    return (
+        f"{table(titles, rows)}\n\n![Cameras against frames a second and delay]({shop.plot.name})"
+    )
+
+
+def confirmation(shop: Workshop) -> str:
+    if not (shop.hold or (shop.folder / _FOUND).exists()):
+        raise SystemExit("run the row `cameras` first, or give --hold")
+    count = shop.hold or max(json.loads((shop.folder / _FOUND).read_text())[0], 1)
+    with sites(shop) as served:
+        trial = alone(_ours, served[HALF], shop.hold_s, count)
+    return (
+        f"Over {shop.hold_s:.0f} s, {count} cameras, half of them occupied, were "
+        f"{'held' if trial.is_held else '**not held**'}: the worst had "
+        f"{1 - trial.most_dropped:.2%} of its frames analysed, and p99 was {trial.p99_ms:.0f} ms."
+    )
+
+
+def climbed(attempt: Callable[[int], Trial], first: int, stride: int) -> Iterator[Trial]:
+    """Up in strides, which grow on a large machine, and then halving the gap."""
+    held, too_many, count = 0, _MOST + 1, first
+    while held < count < too_many:
+        yield (trial := attempt(count))
+        held, too_many = (count, too_many) if trial.is_held else (held, count)
+        further = min(held + max(stride, held // 4), _MOST)
+        count = further if too_many > _MOST else (held + too_many + 1) // 2
+
+
+@contextmanager
+def sites(shop: Workshop) -> Iterator[dict[str, Site]]:
+    with ExitStack() as servers:
+        schedules = {
+            name: servers.enter_context(simulated_cameras(shop.clip(name), _MOST, LOOP_S))
+            for name in set(_SITES[HALF])
+        }
+        yield {title: Site([schedules[n] for n in names]) for title, names in _SITES.items()}
+
+
+def _best(trials: list[Trial]) -> Trial:
+    return max((trial for trial in trials if trial.is_held), default=Trial(0, 0, 1, 0))
+
+
+def _ours(site: Site, seconds: float, cameras: int) -> Trial:
+    return Trial.of(timed(on_cpu(), site, cameras, seconds)[0], cameras, seconds)
+
+
+def _theirs(peer: rival.Rival, site: Site, cameras: int) -> Trial:
+    """A process for each camera, so that no core waits for Python."""
+    with multiprocessing.Manager() as manager, processes(cameras) as pool:
+        watch = partial(_one_camera, peer, site, manager.Barrier(cameras))
+        passages = [each for own in pool.map(watch, range(cameras)) for each in own]
+    return Trial.of(passages, cameras, _TRIAL_S)
+
+
+def _one_camera(
+    peer: rival.Rival, site: Site, everyone: threading.Barrier, camera: int
+) -> list[Passage]:
+    import cv2
+    import openvino as ov
+    import torch
+
+    # With a process for each camera, threads within one would only wait for each other.
+    core, one_thread = ov.Core(), {"INFERENCE_NUM_THREADS": 1, "ENABLE_CPU_PINNING": False}
+    core.set_property("CPU", one_thread)
+    ov.Core = lambda: core
+    for _ in peer.track(np.zeros((HEIGHT, WIDTH, 3), np.uint8)):
+        torch.set_num_threads(1)
+        cv2.setNumThreads(1)
+    everyone.wait()
+    start = time.time() + 2 * SETTLING_S  # it has yet to connect
+    passages = []
+    for result in peer.track(site.address(camera), stream_buffer=True):
+        now = time.time()
+        taken = site.taken_at(camera, result.orig_img, now)
+        if start <= taken < start + _TRIAL_S:
+            passages.append(Passage(camera, (taken, now)))
+        if now > start + _TRIAL_S + _GRACE_S:
+            break
+    rival.loaded(peer.model).predictor.dataset.close()
+    return passages
+
+
+def _plot(curves: dict[str, list[Trial]], path: Path) -> None:
+    from matplotlib.figure import Figure
+    from matplotlib.ticker import MaxNLocator
+
+    figure = Figure(figsize=(10, 3.8), layout="constrained")
+    rate, delay = figure.subplots(1, 2, sharex=True)
+    most = max(trial.cameras for trials in curves.values() for trial in trials)
+    rate.plot([0, most], [0, most * FPS], ":", color="grey", label="real time")
+    delay.axhline(_LATEST_MS, linestyle=":", color="grey")
+    for name, trials in curves.items():
+        cameras, fps, _, p99 = zip(*sorted(trials), strict=True)
+        rate.plot(cameras, fps, "o-", label=name)
+        delay.plot(cameras, p99, "o-")
+    rate.set(title="Frames analysed a second", xlabel="cameras")
+    delay.set(title="p99 from frame to decision, ms", xlabel="cameras", yscale="log")
+    rate.xaxis.set_major_locator(MaxNLocator(integer=True))
+    rate.legend()
+    figure.savefig(path)
