@@ -37,7 +37,7 @@ class SourceThread(threading.Thread, ABC, Generic[Item]):
         self._live = source.live
         self._opened = False
         self._duration = self._reached = 0.0
-        self._stirred = time.monotonic()
+        self._stirred, self._said_goodbye = time.monotonic(), threading.Event()
         self._zero: float | None = None  # the monotonic time of a looped file's stamp 0
 
     @property
@@ -83,6 +83,8 @@ class SourceThread(threading.Thread, ABC, Generic[Item]):
 
     def _tap(self, decoding: Any) -> None:
         """Call it for each connection, with the bin in which the decoder will appear."""
+        self._said_goodbye = threading.Event()
+        decoding.connect("deep-element-added", _hold_back_goodbye, self._said_goodbye)
         if self._source.ring is not None:
             Tap(decoding, self._source.ring)
 
@@ -101,7 +103,7 @@ class SourceThread(threading.Thread, ABC, Generic[Item]):
                     bus.set_flushing(False)
             elif message := bus.pop_filtered(Gst.MessageType.ERROR):
                 return explain(message, self._opened)
-            elif is_at_end():
+            elif is_at_end() or self._said_goodbye.is_set():
                 return self._shortfall() if self._opened else "it holds no video frames"
             elif time.monotonic() - heard > patience:
                 return f"no picture came for {patience:.0f} s"
@@ -148,6 +150,20 @@ def hear_demuxers(decoder: Any, bus: Any) -> None:
                 element.set_property("single-stream", True)
 
     decoder.connect("deep-element-added", divert)
+
+
+def _hold_back_goodbye(_decoder: Any, _parent: Any, element: Any, heard: threading.Event) -> None:
+    """An RTP jitter buffer that is told of its stream's end may deadlock, as in GStreamer 1.22."""
+
+    def divert(pad: Any, info: Any) -> Any:
+        if info.get_event().type != Gst.EventType.EOS:
+            return Gst.PadProbeReturn.OK
+        if "media=(string)video" in (pad.get_current_caps() or Gst.Caps.new_empty()).to_string():
+            heard.set()
+        return Gst.PadProbeReturn.DROP
+
+    if (factory := element.get_factory()) and factory.get_name() == "rtpjitterbuffer":
+        element.get_static_pad("sink").add_probe(Gst.PadProbeType.EVENT_DOWNSTREAM, divert)
 
 
 def stamp_of(buffer: Any) -> float:
