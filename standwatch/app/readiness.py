@@ -36,7 +36,7 @@ def _check_service(config: Config, cameras: list[str]) -> None:
     if config.fps < LEAST_FPS:
         raise UsageError(f"fps: the rules need {LEAST_FPS} frames a second; raise it")
     for name, group in config.arming.items():
-        _check_kinds(f"arming.{name}.kinds", group.kinds, config)
+        check_kinds(f"arming.{name}.kinds", group.kinds, config.kinds)
         for camera in group.cameras:
             if camera not in cameras:
                 hint = suggest(camera, cameras)
@@ -45,10 +45,11 @@ def _check_service(config: Config, cameras: list[str]) -> None:
             raise UsageError(f"arming.{name}.above_knots needs a `ship_speed` section")
 
 
-def _check_kinds(where: str, kinds: Iterable[str], config: Config) -> None:
+def check_kinds(where: str, kinds: Iterable[str], known: list[str]) -> None:
+    """A misspelt one would silently match no alert."""
     for kind in kinds:
-        if kind not in config.kinds:
-            raise UsageError(f"{where}: nothing raises '{kind}'; {suggest(kind, config.kinds)}")
+        if kind not in known:
+            raise UsageError(f"{where}: nothing raises '{kind}'; {suggest(kind, known)}")
 
 
 def _check_bnwas(config: Config, sources: Sequence[Source]) -> list[str]:
@@ -60,7 +61,7 @@ def _check_bnwas(config: Config, sources: Sequence[Source]) -> list[str]:
             "bnwas.reset needs the lookout's place; add a zone of kind `manned` under `site`"
         )
     if bnwas.alarm and "numbers" in bnwas.alarm.model_fields_set:
-        _check_kinds("bnwas.alarm.numbers", bnwas.alarm.numbers, config)
+        check_kinds("bnwas.alarm.numbers", bnwas.alarm.numbers, config.kinds)
     if not (bnwas.reset or bnwas.alarm) or all(source.live for source in sources):
         return []
     if bnwas.recordings:

@@ -10,6 +10,7 @@ from standwatch.app.archive.jobs import Note
 from standwatch.app.archive.options import ArchiveOptions
 from standwatch.app.assembly import assemble
 from standwatch.app.config import Config
+from standwatch.app.evidence.recorder import Recorder
 from standwatch.app.outputs.bnwas.output import Bnwas
 from standwatch.app.outputs.events_file import STDOUT, EventsFile
 from standwatch.app.outputs.heartbeat import Heartbeat
@@ -19,6 +20,8 @@ from standwatch.app.outputs.videos import Videos, video_paths
 from standwatch.app.outputs.wall import Wall
 from standwatch.app.readiness import check_ready
 from standwatch.app.signals import stop_signals
+from standwatch.app.store.database import StoreError
+from standwatch.app.store.store import Store
 from standwatch.errors import StandwatchError, UsageError
 from standwatch.pipelines.backend import Ended, Opened
 from standwatch.pipelines.runner import Analysed, assess
@@ -44,6 +47,7 @@ def watch(
     config_file: Path | None = None,
     report: Path | None = None,
     archive: ArchiveOptions | None = None,
+    store: Path | None = None,
 ) -> Outcome:
     notes = check_ready(config, sources)
     videos_at = video_paths(video, sources) if video else {}
@@ -53,17 +57,23 @@ def watch(
     unfinished = {source.name for source in sources if not source.live}
     with ExitStack() as stack:
         batches: _Batches
+        kept = stack.enter_context(closing(_writable(store))) if store else None
+        # An archive's evidence, like its videos, is made where its frames are.
+        here = None if archive and archive.flag else store
+        recorder = Recorder(here, config.privacy, lambda problem: complain(problem))
         if archive and archive.flag:
-            analysis = analysed_archive(sources, config, archive, videos_at, [events, report])
-            batches, videos_at = stack.enter_context(analysis), {}  # drawn where the frames are
+            analysis = analysed_archive(
+                sources, config, archive, videos_at, [events, report], store
+            )
+            batches, videos_at = stack.enter_context(analysis), {}
         else:
-            batches = stack.enter_context(_analysed(sources, config))
+            batches = stack.enter_context(_analysed(recorder.tapped(sources), config))
         stop = stack.enter_context(stop_signals())
         terminal = stack.enter_context(Terminal(sources, json_on_stdout=events == STDOUT))
         for note in notes:
             terminal.note(note, "yellow")
-        videos = stack.enter_context(closing(Videos(videos_at)))
-        wall = stack.enter_context(closing(Wall(config.deepstream)))
+        videos = stack.enter_context(closing(Videos(videos_at, config.privacy)))
+        wall = stack.enter_context(closing(Wall(config.deepstream, config.privacy)))
         # What live cameras showed cannot be analysed again, so their log is only ever added to.
         live = [source.name for source in sources if source.live]
         log = stack.enter_context(closing(EventsFile(events, bool(live)))) if events else None
@@ -79,6 +89,7 @@ def watch(
             except StandwatchError as error:
                 complain(str(error))
 
+        stack.callback(recorder.close)
         bnwas = stack.enter_context(closing(Bnwas(config.bnwas, live, complain)))
         if times := Report(report) if report else None:
             stack.callback(attempt, times.save)
@@ -87,6 +98,8 @@ def watch(
                 if isinstance(item, Note):
                     (complain if item.is_error else terminal.note)(item.text)
                     continue
+                if kept and isinstance(item, Event):
+                    attempt(kept.add, item)  # before anyone is told
                 bnwas.take(item)
                 if isinstance(item, Analysed):
                     attempt(videos.write, item)
@@ -104,6 +117,7 @@ def watch(
                     attempt(times.take, item)
                 attempt(heartbeat.take, item)
                 terminal.take(item)
+                recorder.take(item)
             if stop.is_set():
                 break
         if unfinished:
@@ -127,6 +141,15 @@ def _analysed(sources: Sequence[Source], config: Config) -> Iterator[_Batches]:
     ):
         monitor.expect({source.name: source.live for source in sources})
         yield batches()
+
+
+def _writable(folder: Path) -> Store:
+    try:
+        store = Store(folder)
+        with store.database.transaction():
+            return store
+    except StoreError as error:
+        raise UsageError(f"cannot write {error}") from error
 
 
 def _protect_inputs(

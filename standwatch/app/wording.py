@@ -45,6 +45,14 @@ def alert_line(event: Event) -> str:
 
 
 def reason(event: Event) -> str:
+    """Empty for another box's or release's evidence that this one cannot put into words."""
+    try:
+        return _reason(event)
+    except (LookupError, TypeError, ValueError, AttributeError, ArithmeticError):
+        return ""
+
+
+def _reason(event: Event) -> str:
     facts = event.evidence
     if event.state == "cleared":
         return f"{facts['reason']} after {facts['lasted_s']:.0f} s"

@@ -9,6 +9,12 @@ from typing import Literal
 
 Level = Literal["S1", "S2", "S3"]
 Evidence = Mapping[str, float | bool | str]
+CAMERA_FAULT, SYSTEM_FAULT = "camera_fault", "system_fault"
+
+
+def utc(time: float) -> str:
+    moment = datetime.fromtimestamp(time, timezone.utc)
+    return moment.isoformat(timespec="milliseconds").replace("+00:00", "Z")
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,14 +49,14 @@ class Event:
     def from_json(cls, line: str) -> "Event":
         fields = json.loads(line)
         time = datetime.fromisoformat(fields["time"].replace("Z", "+00:00")).timestamp()
-        return cls(**{name: fields[name] for name in cls.__dataclass_fields__} | {"time": time})
+        known = {name: fields[name] for name in cls.__dataclass_fields__}
+        return replace(cls(**known), time=time)
 
     def cleared(self, at: Instant, reason: str) -> "Event":
         evidence: Evidence = {"reason": reason, "lasted_s": at.t - self.t}
         return replace(self, state="cleared", t=at.t, time=at.time, evidence=evidence)
 
     def to_json(self) -> str:
-        utc = datetime.fromtimestamp(self.time, timezone.utc).isoformat(timespec="milliseconds")
         evidence = {k: round(v, 2) if isinstance(v, float) else v for k, v in self.evidence.items()}
-        shown = {"t": round(self.t, 3), "time": utc.replace("+00:00", "Z"), "evidence": evidence}
+        shown = {"t": round(self.t, 3), "time": utc(self.time), "evidence": evidence}
         return json.dumps(asdict(self) | shown | {"score": round(self.score, 3)}, allow_nan=False)

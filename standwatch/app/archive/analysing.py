@@ -2,8 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Generator, Iterator, Sequence
-from contextlib import closing, contextmanager
-from dataclasses import asdict, dataclass, field
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import asdict, dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
@@ -11,6 +11,7 @@ from standwatch.app.archive.jobs import Abandoned, Batches, Do, Done, Job, Messa
 from standwatch.app.archive.options import ArchiveOptions
 from standwatch.app.archive.working import working_on
 from standwatch.app.config import Config
+from standwatch.app.evidence.recorder import Recorder
 from standwatch.app.outputs.events_file import STDOUT
 from standwatch.app.outputs.report import Timesheet, Totals
 from standwatch.app.outputs.videos import Videos
@@ -34,6 +35,7 @@ def analysed_archive(
     options: ArchiveOptions,
     videos: dict[str, Path],
     files: Sequence[Path | None],
+    store: Path | None,
 ) -> Iterator[Generator[list[Told], None, None]]:
     """The journal lies beside the first of the output `files` that is one."""
     _refuse_real_time(sources, config, options)
@@ -42,7 +44,7 @@ def analysed_archive(
         raise UsageError("--resume keeps its journal beside the events; add --events FILE")
     journal = Path(f"{beside[0]}.journal") if beside else None
     Videos(videos).close()  # makes their folder, or says why it cannot
-    jobs = _jobs(sources, config.site, videos)
+    jobs = [replace(job, store=store) for job in _jobs(sources, config.site, videos)]
     with working_on(jobs, _analysing, config, options, journal) as batches:
         yield ([told for message in batch for told in _unpacked(message)] for batch in batches)
 
@@ -95,17 +97,22 @@ def _unpacked(message: Message) -> list[Told]:
 @contextmanager
 def _analysing(config: Config, perception: Perception) -> Iterator[Do]:
     with closing(perception.monitor(config)) as monitor:
-        yield partial(_analyse, perception, monitor)
+        yield partial(_analyse, config.privacy, perception, monitor)
 
 
-def _analyse(perception: Perception, monitor: Monitor, jobs: Sequence[Job]) -> Batches:
+def _analyse(
+    privacy: bool, perception: Perception, monitor: Monitor, jobs: Sequence[Job]
+) -> Batches:
     sources = [source for job in jobs for source in job.sources]
     monitor.expect({source.name: False for source in sources})
     findings = {s.name: own for own in map(_Findings, jobs) for s in own.job.sources}
     paths = {s.name: path for j in jobs for s, path in zip(j.sources, j.outputs, strict=False)}
     durations: dict[str, float | None] = {}
-    with closing(Videos(paths)) as videos, closing(perception.observe(sources)) as batches:
-        for batch in batches:
+    with ExitStack() as stack:
+        videos, problems = stack.enter_context(closing(Videos(paths, privacy))), list[str]()
+        store = next((job.store for job in jobs), None)
+        recorder = stack.enter_context(closing(Recorder(store, privacy, problems.append)))
+        for batch in stack.enter_context(closing(perception.observe(recorder.tapped(sources)))):
             reached: dict[str, Message] = {}
             messages: list[Message] = []
             for item in assess(batch, monitor):
@@ -122,6 +129,12 @@ def _analyse(perception: Perception, monitor: Monitor, jobs: Sequence[Job]) -> B
                 except StandwatchError as error:
                     own.whole = False
                     messages.append(Note(str(error), is_error=True))
+                recorder.take(item)
+                if isinstance(item, Ended):
+                    recorder.flush()  # a job is done only once its evidence is on disk
+                while problems:
+                    own.whole = False
+                    messages.append(Note(problems.pop(0), is_error=True))
                 own.take(item)
                 if len(own.ended) == len(own.job.sources):
                     messages.append(own.done())

@@ -35,14 +35,14 @@ _PATIENT_FOR_S = 60.0
 def crew_for(jobs: Sequence[Job], work: Work, config: Config, cpus: int | None) -> Iterator[Do]:
     """One worker is ready on entry. They all end when the cluster is left."""
     share = share_of(_nodes(), len(jobs), config.backend == "deepstream", cpus)
-    settings = config.model_dump(exclude_unset=True, exclude={"cameras", "bnwas"})
+    settings = config.model_dump(exclude_unset=True, exclude=fingerprint.NOT_FOR_ANALYSIS)
     settings.get("deepstream", {}).pop("gpu", None)  # Ray shows each worker only its own
     videos = [s for job in jobs for s in job.sources if s.kind is Kind.FILE]
     sample = [replace(video, awaited=True) for video in videos[:1]]
     with ExitStack() as stack:
         marker = None
-        if output := next((path for job in jobs for path in job.outputs), None):
-            marker = stack.enter_context(_marker_in(output.parent))
+        if folder := next((p.parent for job in jobs for p in job.outputs), jobs[0].store):
+            marker = stack.enter_context(_marker_in(folder))
         setup = fingerprint.of_setup(config)
         crew = _Crew(share, Briefing(work, settings, setup, sample, Path.cwd(), marker))
         crew.start(len(jobs))

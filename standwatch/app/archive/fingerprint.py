@@ -16,9 +16,12 @@ from standwatch.engines.cache import sha256
 _PACKAGE = configs.SHIPPED.parent
 # The version's number alone would miss a newer commit.
 _ANALYSIS = ("pipelines/**/*.py", "risk/**/*.py", "engines/*.py", "configs/deepstream/*")
+# No worker needs these, and some hold passwords.
+NOT_FOR_ANALYSIS = {"cameras", "bnwas", "store", "box", "remind_s", "arming", "ship_speed"}
+NOT_FOR_ANALYSIS |= {"dashboard", "mqtt", "webhooks", "siren"}
 # `site` is in each job's details, so that one camera's new zone spares the others.
 _NO_EFFECT: dict[str, Any] = {
-    **dict.fromkeys(["cameras", "site", "bnwas"], True),
+    **dict.fromkeys([*NOT_FOR_ANALYSIS, "site"], True),
     "deepstream": {"folder", "gpu", "display", "rtsp_port", "rtsp_host"},
 }
 
@@ -36,7 +39,8 @@ def of_setup(config: Config) -> str:
 
 def of_job(job: Job, setup: str) -> str:
     files = [(s.name, s.uri, s.path and stamp(s.path)) for s in job.sources]
-    return _digest([setup, files, job.details, [str(path.resolve()) for path in job.outputs]])
+    outputs = [str(path.resolve()) for path in (*job.outputs, job.store) if path]
+    return _digest([setup, files, job.details, outputs])
 
 
 def stamp(path: Path) -> list[int] | None:

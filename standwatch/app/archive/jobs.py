@@ -18,6 +18,7 @@ class Job:
     sources: tuple[Source, ...]
     outputs: tuple[Path, ...] = ()  # the files that it writes itself
     details: Any = None  # JSON: what decides its result and no other job's
+    store: Path | None = None  # where its alerts' evidence goes
 
     @property
     def name(self) -> str:

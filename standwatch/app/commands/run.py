@@ -27,6 +27,9 @@ def run(
     video: Annotated[
         Path | None, typer.Option(help="Write an annotated .mp4, or a folder of them.")
     ] = None,
+    store: Annotated[
+        Path | None, typer.Option(help="Keep events, with snapshots and clips, in this folder.")
+    ] = None,
     report: Annotated[
         Path | None, typer.Option(help="Write people's time by zone and activity, as a .csv.")
     ] = None,
@@ -64,4 +67,5 @@ def run(
         return
     from standwatch.app.watching import watch
 
-    raise typer.Exit(watch(watched, settings, events, video, config, report, archive).status)
+    outcome = watch(watched, settings, events, video, config, report, archive, store)
+    raise typer.Exit(outcome.status)

@@ -19,5 +19,4 @@ def serve(
     settings = load_config(config)
     if not (settings.cameras or (settings.mqtt and settings.mqtt.fleet)):
         raise UsageError(f"{config} has no `cameras`; list them, each as 'name: source'")
-    folder = settings.store.path or config.parent / "store"
-    serving.serve(resolve([], settings.cameras), settings, folder)
+    serving.serve(resolve([], settings.cameras), settings, settings.store.folder(config))

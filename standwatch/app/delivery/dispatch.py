@@ -13,6 +13,7 @@ from standwatch.app.service.controls import Controls
 from standwatch.app.service.status import BoxStatus, DestinationStatus
 from standwatch.app.store.database import Database, StoreError
 from standwatch.errors import UsageError
+from standwatch.risk.events import SYSTEM_FAULT
 
 log = logging.getLogger(__name__)
 
@@ -27,7 +28,7 @@ class Dispatch:
         url = str(config.dashboard.url) if config.dashboard.url else None
         self._mqtt = config.mqtt and Mqtt(config.mqtt, config.box, url, controls, self._wake)
         self._siren = Siren(config.siren, config.box, controls) if config.siren else None
-        kinds = [*config.kinds, "system_fault"]
+        kinds = [*config.kinds, SYSTEM_FAULT]
         webhooks = [Webhook(name, settings, kinds) for name, settings in config.webhooks.items()]
         self._couriers = [
             Courier(each, config.box, self._outbox) for each in (self._mqtt, *webhooks) if each

@@ -11,12 +11,11 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from standwatch.app.delivery.body import reason
 from standwatch.app.delivery.settings import SirenSettings
 from standwatch.app.outputs.bnwas.links import SerialLink
 from standwatch.app.service.controls import Controls
 from standwatch.app.service.status import DestinationStatus
-from standwatch.app.wording import headline, printable
+from standwatch.app.wording import headline, printable, reason
 from standwatch.errors import UsageError
 from standwatch.risk.events import Event
 

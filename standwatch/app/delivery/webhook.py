@@ -13,7 +13,7 @@ from standwatch.app.delivery.failures import DeliveryError, RejectedError, Unrea
 from standwatch.app.delivery.message import Message
 from standwatch.app.delivery.security import check_cleartext, tls_context
 from standwatch.app.delivery.settings import WebhookSettings
-from standwatch.configs.strict import suggest
+from standwatch.app.readiness import check_kinds
 from standwatch.errors import UsageError
 
 TIMEOUT_S = 10.0
@@ -33,11 +33,7 @@ class Webhook:
 
     def __init__(self, name: str, settings: WebhookSettings, kinds: list[str]) -> None:
         section = f"webhooks.{name}"
-        for kind in settings.kinds:
-            if kind not in kinds:  # a misspelt filter would hold back every alert
-                raise UsageError(
-                    f"{section}.kinds: nothing raises '{kind}'; {suggest(kind, kinds)}"
-                )
+        check_kinds(f"{section}.kinds", settings.kinds, kinds)
         self.name, self.limit, self._settings = f"webhook {name}", settings.queue, settings
         self._url = _url(settings.url.reveal(f"{section}.url"), section)
         self._key = _key(settings.secret.reveal(f"{section}.secret"), section)

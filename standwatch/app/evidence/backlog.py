@@ -37,6 +37,12 @@ class Backlog:
             else:
                 job.fail("alerts come faster than their evidence can be written")
 
+    def flush(self) -> None:
+        """Returns when what was added so far is written."""
+        reached = threading.Event()
+        self.add(reached, Job(reached.set, lambda _: reached.set()), wait=True)
+        reached.wait()
+
     def close(self) -> None:
         """Returns when all is written."""
         with self._changed:

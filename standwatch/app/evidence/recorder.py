@@ -12,7 +12,7 @@ from standwatch.app.evidence.history import Excerpt, History
 from standwatch.app.evidence.pictures import jpeg
 from standwatch.app.store.media import Media, Piece
 from standwatch.engines.cache import atomic
-from standwatch.pipelines.backend import Ended, Opened
+from standwatch.pipelines.backend import Ended
 from standwatch.pipelines.packets import PacketRing
 from standwatch.pipelines.runner import Analysed
 from standwatch.pipelines.sources import Kind, Source
@@ -34,8 +34,9 @@ class _Case:
 class Recorder:
     """Call it from one thread, on which it also complains. It writes on threads of its own."""
 
-    def __init__(self, media: Media, privacy: bool, complain: Callable[[str], None]) -> None:
-        self._media, self._privacy, self._complain = media, privacy, complain
+    def __init__(self, store: Path | None, privacy: bool, complain: Callable[[str], None]) -> None:
+        """With no store it keeps nothing."""
+        self._store, self._privacy, self._complain = store, privacy, complain
         self._sources: dict[str, Source] = {}
         self._may_wait = False
         self._histories: dict[str, History] = {}
@@ -48,7 +49,7 @@ class Recorder:
         """The sources to watch instead, which keep their last seconds."""
         tapped = [
             source
-            if self._privacy or source.kind is Kind.SKELETONS
+            if not self._store or self._privacy or source.kind is Kind.SKELETONS
             else replace(source, ring=PacketRing(source.live))
             for source in sources
         ]
@@ -56,7 +57,9 @@ class Recorder:
         self._may_wait = not any(source.live for source in self._sources.values())
         return tapped
 
-    def take(self, item: Opened | Analysed | Event | Ended) -> None:
+    def take(self, item: object) -> None:
+        if not self._store:
+            return
         if isinstance(item, Analysed):
             self._see(item)
         elif isinstance(item, Event) and item.state == "raised":
@@ -67,6 +70,12 @@ class Recorder:
                 self._raised.append(item)
         elif isinstance(item, Ended):
             self._end(item.camera)
+        self._pass_on_problems()
+
+    def flush(self) -> None:
+        """Returns when the evidence of every camera that has ended is on disk."""
+        self._quick.flush()
+        self._slow.flush()
         self._pass_on_problems()
 
     def close(self) -> None:
@@ -164,7 +173,8 @@ class Recorder:
         write: Callable[[Path], None],
         held: int = 0,
     ) -> None:
-        path = self._media.path(alert.id, piece)
+        assert self._store
+        path = Media(self._store).path(alert.id, piece)
 
         def work() -> None:
             path.parent.mkdir(parents=True, exist_ok=True)

@@ -9,9 +9,8 @@ from standwatch.app.service.gauge import LEAST_FPS
 from standwatch.app.service.status import CameraStatus
 from standwatch.app.service.talk import Pulse
 from standwatch.app.store.incident import Incident
-from standwatch.risk.events import Event, Evidence, Instant
+from standwatch.risk.events import CAMERA_FAULT, SYSTEM_FAULT, Event, Evidence, Instant
 
-CAMERA_FAULT, SYSTEM_FAULT = "camera_fault", "system_fault"
 _STALLED_AFTER_S, _STARTS_WITHIN_S = 10.0, 45.0
 # Longer than any rule takes by default to raise an alert again that is still true.
 _ORPHANS_WAIT_S = 120.0

@@ -13,7 +13,7 @@ from standwatch.app.service.ledger import Ledger
 from standwatch.app.service.supervisor import Supervisor
 from standwatch.app.signals import stop_signals
 from standwatch.app.store.database import StoreError
-from standwatch.app.store.store import Store
+from standwatch.app.store.recovery import open_or_replace
 from standwatch.errors import StandwatchError, UsageError
 from standwatch.pipelines.sources import Kind, Source
 
@@ -30,10 +30,13 @@ def serve(
         stop = stack.enter_context(stop_signals())
         stack.enter_context(claimed(folder))
         try:
-            ledger = Ledger(stack.enter_context(closing(Store(folder))))
+            store, aside = open_or_replace(folder)
+            ledger = Ledger(stack.enter_context(closing(store)))
         except StoreError as error:
-            ledger = Ledger(None, str(error))
+            ledger, aside = Ledger(None, f"{error}; mend that, and restart"), None
         supervisor = Supervisor(job, ledger, stack)
+        if aside:
+            supervisor.complain(f"the store was damaged, and was moved to {aside}")
         dashboard = Dashboard(config.dashboard, supervisor, ledger.store, supervisor.dispatch)
         stack.callback(dashboard.close)
         supervisor.step()

@@ -17,8 +17,6 @@ from standwatch.app.service.arming import Arming
 from standwatch.app.service.desk import Desk
 from standwatch.app.service.drawn_zones import DrawnZones
 from standwatch.app.service.faults import (
-    CAMERA_FAULT,
-    SYSTEM_FAULT,
     CameraFaults,
     settle_system_faults,
 )
@@ -31,7 +29,7 @@ from standwatch.app.service.worker_process import Death, WorkerProcess
 from standwatch.app.store.incident import Verdict
 from standwatch.app.wording import alert_line, printable
 from standwatch.errors import UsageError
-from standwatch.risk.events import Event, Instant
+from standwatch.risk.events import CAMERA_FAULT, SYSTEM_FAULT, Event, Instant
 from standwatch.risk.zones import View, Zone
 
 _TEND_EVERY_S = 0.25
@@ -88,6 +86,10 @@ class Supervisor:
     def note(self, text: str) -> None:
         self._ledger.note(time.time(), text)
         _log(text)
+
+    def complain(self, text: str) -> None:
+        """Of a loss that is over, but that someone should hear of."""
+        self._complaint, self._complained = text, time.monotonic()
 
     def status(self) -> Status:
         return self._status
@@ -161,7 +163,7 @@ class Supervisor:
                 case talk.Lookout(camera, seen_at):
                     self._bnwas.reset(camera, seen_at)
                 case talk.Complaint(text):
-                    self._complaint, self._complained = text, time.monotonic()
+                    self.complain(text)
                 case Death(error):
                     if isinstance(error, UsageError) and not self._has_watched:
                         raise error
@@ -199,7 +201,7 @@ class Supervisor:
         if problem := self._ledger.problem or self._housekeeper.status.problem:
             faults["store"] = f"the store is failing, though alerts still go out: {problem}"
         elif time.monotonic() - self._complained < _COMPLAINT_LASTS_S:
-            faults["evidence"] = f"evidence could not be kept: {self._complaint}"
+            faults["evidence"] = self._complaint
         return faults
 
     def _take_stock(self) -> None:

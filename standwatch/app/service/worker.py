@@ -21,7 +21,6 @@ from standwatch.app.outputs.wall import Wall
 from standwatch.app.overlay import persons
 from standwatch.app.service import talk
 from standwatch.app.service.gauge import Gauge
-from standwatch.app.store.media import Media
 from standwatch.errors import StandwatchError
 from standwatch.pipelines.backend import Ended
 from standwatch.pipelines.runner import Analysed, assess
@@ -53,7 +52,7 @@ class Worker:
             monitor = stack.enter_context(closing(perception.monitor(config)))
             monitor.expect({source.name: True for source in sources})
             wall = stack.enter_context(closing(Wall(config.deepstream, config.privacy)))
-            recorder = Recorder(Media(self._job.store), config.privacy, self._complain)
+            recorder = Recorder(self._job.store, config.privacy, self._complain)
             batches = stack.enter_context(closing(perception.observe(recorder.tapped(sources))))
             stack.enter_context(closing(recorder))  # first, as a stuck source may never close
             for batch in batches:

@@ -3,11 +3,11 @@
 import csv
 import io
 from collections.abc import Iterable, Iterator
-from datetime import datetime, timezone
 
 from standwatch.app.store.incident import Filter, Incident
 from standwatch.app.store.store import Store
 from standwatch.app.wording import inert, reason
+from standwatch.risk.events import utc
 
 _COLUMNS = (
     *("id", "time", "camera", "track", "kind", "level", "t", "score", "reason"),
@@ -28,16 +28,11 @@ def csv_lines(store: Store, wanted: Filter) -> Iterator[str]:
 def _cells(incident: Incident) -> tuple[object, ...]:
     raised, cleared, answered = incident.raised, incident.cleared, incident.acknowledged_at
     return (
-        *(raised.id, _utc(raised.time), raised.camera, raised.track, raised.kind, raised.level),
+        *(raised.id, utc(raised.time), raised.camera, raised.track, raised.kind, raised.level),
         *(raised.t, raised.score, reason(raised)),
-        *((_utc(cleared.time), reason(cleared)) if cleared else (None, None)),
-        *(None if answered is None else _utc(answered), incident.acknowledged_by, incident.verdict),
+        *((utc(cleared.time), reason(cleared)) if cleared else (None, None)),
+        *(None if answered is None else utc(answered), incident.acknowledged_by, incident.verdict),
     )
-
-
-def _utc(time: float) -> str:
-    moment = datetime.fromtimestamp(time, timezone.utc)
-    return moment.isoformat(timespec="milliseconds").replace("+00:00", "Z")
 
 
 def _csv_line(cells: Iterable[object]) -> str:

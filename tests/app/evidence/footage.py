@@ -69,7 +69,7 @@ class Watch:
 
     def __init__(self, folder, privacy=False):
         self.media, self.complaints, self.alerts = Media(folder), [], []
-        self.recorder = Recorder(self.media, privacy, self.complaints.append)
+        self.recorder = Recorder(self.media.store, privacy, self.complaints.append)
 
     def path(self, piece, alert=0):
         return self.media.path(self.alerts[alert].id, piece)

@@ -7,6 +7,7 @@ from typing import Any
 
 from standwatch.app.delivery.mqtt.topics import Topics, fingerprint
 from standwatch.app.service.status import Status
+from standwatch.risk.events import SYSTEM_FAULT
 
 _SEEING = ("ok", "slow")
 
@@ -77,5 +78,5 @@ def _entities(status: Status, topics: Topics) -> Iterator[_Entity]:
             path, words = ("alert", name, kind), f"{name} {kind.replace('_', ' ')}"
             if kind == "camera_fault":
                 yield _Entity(sensor, path, words, (name, kind) in now, problem)
-            elif kind != "system_fault":  # which is no camera's
+            elif kind != SYSTEM_FAULT:  # which is no camera's
                 yield _Entity(sensor, path, words, (name, kind) in now, safety, name)

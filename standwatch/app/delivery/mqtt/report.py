@@ -7,9 +7,10 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict
 
-from standwatch.app.delivery.body import FORMAT, reason
+from standwatch.app.delivery.body import FORMAT
 from standwatch.app.service.status import Status
 from standwatch.app.store.incident import Incident
+from standwatch.app.wording import reason
 from standwatch.risk.events import Event
 
 MOST_INCIDENTS = 100
