@@ -23,6 +23,11 @@ class LimitedConnection(H11Protocol):
         by_network = defaultdict(list)
         for connection in cast(set[LimitedConnection], self.connections):
             by_network[connection._network].append(connection)
-        oldest = min(max(by_network.values(), key=len), key=lambda each: each._opened)
+        most = max(by_network.values(), key=len)
+        oldest = min(most, key=lambda each: each._opened)
         self.connections.remove(oldest)
         oldest.transport.abort()
+
+    def shutdown(self) -> None:
+        """At once: a paused clip would never be read to its end."""
+        self.transport.abort()

@@ -82,8 +82,10 @@ class Dashboard:
 
 
 def _metrics_token(settings: DashboardSettings) -> str | None:
-    token = settings.metrics_token and settings.metrics_token.reveal("dashboard.metrics_token")
-    if token and len(token) < _SHORTEST_TOKEN:
+    if not settings.metrics_token:
+        return None
+    token = settings.metrics_token.reveal("dashboard.metrics_token")
+    if len(token) < _SHORTEST_TOKEN:
         raise UsageError(f"dashboard.metrics_token needs {_SHORTEST_TOKEN} characters or more")
     return token
 

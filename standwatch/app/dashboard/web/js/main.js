@@ -25,12 +25,22 @@ const PAGES = new Map([
   ["boxes", boxesPage],
 ]);
 
+/** A page that fails must not freeze the alerts around it. */
+function content(page, values) {
+  try {
+    return (PAGES.get(page) ?? livePage)(values);
+  } catch (error) {
+    reportError(error);
+    return h("p.empty", "This page cannot be shown.");
+  }
+}
+
 function body() {
   if (server.wantsLogin) return h("main.alone", { key: "sign-in" }, signInPage());
   if (!server.status) return h("main.alone", h("p.empty", "Connecting…"));
   const { page, values } = route();
-  const view = PAGES.get(page) ?? livePage;
-  return [h("main", { key: page }, view(values)), tray(), navigation(page)];
+
+  return [h("main", { key: page }, content(page, values)), tray(), navigation(page)];
 }
 
 mount(() => {

@@ -86,6 +86,8 @@ function calm() {
 }
 
 export function tray() {
+  // A new alert's snapshot follows it by a moment.
+  latest.seconds = current().some(({ time }) => server.now - time < 5) ? 0.5 : 5;
   const stored = latest.read(`history?limit=${MOST}`, version()).data ?? [];
   const media = new Map(stored.map((alert) => [keyOf(alert), alert.media]));
   const alerts = current().map((alert) => ({ ...alert, media: media.get(keyOf(alert)) }));
