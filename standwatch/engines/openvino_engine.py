@@ -1,6 +1,5 @@
 """Runs ONNX and TFLite models on the CPU."""
 
-import ctypes
 import functools
 import math
 import sys
@@ -9,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
+from standwatch.engines import heap
 from standwatch.engines.cache import sha256
 from standwatch.engines.compiled_cache import kept
 from standwatch.engines.engine import Pixels
@@ -28,6 +28,7 @@ _BINDINGS = threading.Lock()
 
 @functools.cache
 def _core() -> ov.Core:
+    heap.limit_arenas()
     return ov.Core()
 
 
@@ -52,7 +53,7 @@ class OpenVinoEngine:
         with _BINDINGS:
             if shape not in self._compiled:
                 self._compiled[shape] = self._compile(shape), []
-                ctypes.CDLL(None).malloc_trim(0)  # or glibc keeps the compiler's scratch memory
+                heap.return_freed()
             compiled, idle = self._compiled[shape]
             requests = [idle.pop() if idle else compiled.create_infer_request() for _ in parts]
             for request, part in zip(requests, parts, strict=True):

@@ -8,7 +8,6 @@ import math
 from dataclasses import replace
 
 import numpy as np
-from scipy.sparse.csgraph import connected_components
 
 from standwatch.pipelines.images import Image
 from standwatch.pipelines.second_look import FindInViews
@@ -22,6 +21,7 @@ from standwatch.risk.boxes import (
     holds,
     intersections,
     long_sides,
+    touching_groups,
 )
 from standwatch.risk.observations import Commotions, Observations, People
 from standwatch.risk.rules.fight import LEAST_PARTNER, MEASURED_EVERY_S
@@ -93,9 +93,8 @@ class Commotion:
             self._recent.append((seen.t, looks[-1]))
         everyone = People.joined([people for _, people in self._recent])
         boxes = grown(everyone.boxes, _MARGIN)
-        count, group = connected_components(intersections(boxes, boxes) > 0)
         found = []
-        for own in (group == index for index in range(count)):
+        for own in touching_groups(boxes):
             on = holds(boxes[own], ends).any(axis=0)
             tracked = seen.people[intersections(seen.people.boxes, boxes[own]).any(axis=1)]
             if not on.any() or _is_alone(tracked, ends[on]):  # whoever else is in the picture

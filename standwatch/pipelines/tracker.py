@@ -5,7 +5,7 @@ person through the blur and odd shapes of a fall, but may never start one.
 """
 
 import numpy as np
-from scipy.optimize import linear_sum_assignment
+from lap import lapjv  # SciPy has a solver too, but takes 40 MB to import
 
 from standwatch.risk.boxes import centres, containment, iou, long_sides
 from standwatch.risk.observations import UNTRACKED, People
@@ -66,10 +66,10 @@ class Tracker:
             alike = likeness[tracks][:, detections]
             # Between equals, the track seen last and the surer detection win.
             merit = alike / (1 + 0.3 * unseen_for[tracks, None]) + 0.3 * found.scores[detections]
-            chosen = linear_sum_assignment(np.where(alike >= least, merit, 0), maximize=True)
-            good = alike[chosen] >= least
-            rows[detections[chosen[1][good]]] = tracks[chosen[0][good]]
-            free[tracks[chosen[0][good]]] = False
+            fits = alike >= least
+            for row, column in enumerate(lapjv(-merit * fits, extend_cost=True)[1].tolist()):
+                if column >= 0 and fits[row, column]:
+                    rows[detections[column]], free[tracks[row]] = tracks[row], False
         return rows
 
     def _move(self, t: float, rows: np.ndarray, boxes: np.ndarray) -> None:

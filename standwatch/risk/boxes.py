@@ -53,6 +53,14 @@ def containment(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     return intersections(first, second) / np.maximum(smaller, 1e-9)
 
 
+def touching_groups(boxes: np.ndarray) -> np.ndarray:
+    """(groups, boxes): the boxes that are joined by a chain of overlaps."""
+    touches, first = intersections(boxes, boxes) > 0, np.arange(len(boxes))
+    while (touches & (first != first[:, None])).any():
+        first = np.where(touches, first, first[:, None]).min(axis=1)
+    return first == np.unique(first)[:, None]
+
+
 def is_one_body(first: np.ndarray, second: np.ndarray) -> bool:
     """Whether two boxes are the same person, detected twice."""
     return bool(iou(first[None], second[None])[0, 0] > _SAME_BODY_IOU)

@@ -3,8 +3,10 @@
 import cv2
 import numpy as np
 import pytest
+from scipy.sparse.csgraph import connected_components
 
 from standwatch.pipelines.commotion import Commotion
+from standwatch.risk.boxes import intersections, touching_groups
 from standwatch.risk.observations import Observations, People
 from standwatch.risk.rules.fight import FightSettings
 
@@ -76,3 +78,12 @@ def test_movement_counts_only_where_a_close_up_finds_people():
     both = finding([240, 100, 310, 270], [320, 100, 390, 270])
     assert turmoil(struggling, tracked=False, look=finding()) == 0
     assert turmoil(struggling, tracked=False, look=both) > FIGHT
+
+
+def test_groups_are_the_connected_components_of_overlaps():
+    random = np.random.default_rng(0)
+    for count in range(30):
+        corners = random.uniform(0, 100, (count, 2))
+        boxes = np.hstack([corners, corners + random.choice([0, 10, 30], (count, 2))])
+        groups, labels = connected_components(intersections(boxes, boxes) > 0)
+        np.testing.assert_array_equal(touching_groups(boxes), labels == np.arange(groups)[:, None])

@@ -27,7 +27,7 @@ class Moved:
     @property
     def is_widespread(self) -> bool:
         """As when a light comes on, or the camera turns."""
-        return np.count_nonzero(self.cells) > _WIDESPREAD * self.cells.size
+        return int(np.count_nonzero(self.cells)) > _WIDESPREAD * self.cells.size
 
     def without(self, boxes: Iterable[Sequence[float]]) -> "Moved":
         cells = self.cells.copy()
@@ -36,7 +36,7 @@ class Moved:
         return Moved(cells, self.scale)
 
     def shows_in(self, box: Sequence[float]) -> bool:
-        return np.count_nonzero(self.cells[self._cells_of(box)]) >= _FEWEST_CELLS
+        return int(np.count_nonzero(self.cells[self._cells_of(box)])) >= _FEWEST_CELLS
 
     def patches(self) -> list[list[float]]:
         """A box round each group of cells that are near to each other."""

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.special import expit
 
 from standwatch.engines.engine import Pixels
 from standwatch.pipelines.portable.blazepose.region import Region
@@ -27,7 +26,7 @@ ANCHORS = np.concatenate([_anchors(8, 2), _anchors(16, 2), _anchors(32, 6)])
 def read_regions(outputs: Sequence[np.ndarray], window: Region) -> list[Region]:
     """The region of each body in one crop, the surest first."""
     offsets, logits = outputs
-    scores = expit(logits[:, 0])
+    scores = sigmoid(logits[:, 0])
     found = np.flatnonzero(scores >= _LEAST_SCORE)
     found = found[np.argsort(-scores[found])]
     pairs, scores = offsets[found].reshape(-1, 6, 2), scores[found]
@@ -41,3 +40,7 @@ def read_regions(outputs: Sequence[np.ndarray], window: Region) -> list[Region]:
         hips, crown = np.average(points[group, 2:4], axis=0, weights=scores[group])
         regions.append(Region.of_body(*window.to_picture(np.array([hips, crown]) / SIZE)))
     return regions
+
+
+def sigmoid(logits: np.ndarray) -> np.ndarray:
+    return 0.5 + 0.5 * np.tanh(logits / 2)  # this form cannot overflow

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import expit
 
 from standwatch.engines.engine import Pixels
+from standwatch.pipelines.portable.blazepose.detector import sigmoid
 from standwatch.pipelines.portable.blazepose.region import Region
 
 PIXELS = Pixels(scale=1 / 255, channels_first=False)
@@ -40,7 +40,7 @@ def read_body(outputs: Sequence[np.ndarray], region: Region, size: tuple[int, in
     points, heat = refine(raw[:, :2] / SIZE, heatmaps)
     points = region.to_picture(points)
     inside = ((points >= 0) & (points <= size)).all(axis=1)
-    confidence = expit(raw[:, 3:].min(axis=1)) * np.minimum(heat / _CLEAR_HEAT, 1) * inside
+    confidence = sigmoid(raw[:, 3:].min(axis=1)) * np.minimum(heat / _CLEAR_HEAT, 1) * inside
     following = Region.of_body(points[_HIPS], points[_CROWN])
 
     reach = np.full((len(points), 1), _FLESH * following.side)
@@ -65,7 +65,7 @@ def refine(points: np.ndarray, heatmaps: np.ndarray) -> tuple[np.ndarray, np.nda
     valid = (cells >= 0) & (cells < side)
     columns, rows = cells.clip(0, side - 1).transpose(1, 0, 2)
     joints = np.arange(len(points))[:, None, None]
-    heat = expit(heatmaps[rows[:, :, None], columns[:, None, :], joints])
+    heat = sigmoid(heatmaps[rows[:, :, None], columns[:, None, :], joints])
     heat *= valid[:, 1, :, None] & valid[:, 0, None, :]
     peaks = heat.max(axis=(1, 2))
     weights = np.stack([heat.sum(axis=1), heat.sum(axis=2)], axis=1)
