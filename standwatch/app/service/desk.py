@@ -62,7 +62,8 @@ class Desk:
     def announce(self, event: Event) -> None:
         case = self._cases.get(event.id)
         if event.state == "raised":
-            case = self._cases[event.id] = _Case(Incident(event), *[time.monotonic()] * 2)
+            now = time.monotonic()
+            case = self._cases[event.id] = _Case(Incident(event), now, now)
             self.raised[event.camera, event.kind] += 1
         elif case and case.incident.is_open:
             case.incident = replace(case.incident, cleared=event)

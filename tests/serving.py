@@ -1,0 +1,1 @@
+from tests.app.dashboard.served import Service
