@@ -98,7 +98,7 @@ def test_a_fall_appears_sounds_plays_and_is_acknowledged(page, service):
     expect(page.locator(f".call [href$='{incident}']")).to_have_count(0)
     with service.store() as store:
         assert store.incident(incident).acknowledged_by == USER
-    # The fall is 6 s into the video, so only the whole clip is this long.
+    # Only the whole clip, which replaces the seconds before the fall, is this long.
     eventually(lambda: video.evaluate("video => video.duration > 14"))
 
 

@@ -20,19 +20,25 @@ const person = ({ track, state, doing }) =>
     [STATES[state], doing.replaceAll("_", " ")].filter(Boolean).join(" · "),
   );
 
-function people({ persons, sight, fps }) {
+/** An alert arrives a moment before its person's state, who must not read "OK" beside it. */
+function alerted(someone, calls) {
+  const call = calls.findLast(({ track }) => track === someone.track);
+  return call ? { ...someone, state: call.level, doing: call.kind } : someone;
+}
+
+function people({ persons, sight, fps }, calls) {
   const canSee = !server.isLost && (sight === "ok" || (sight === "slow" && fps >= 1));
   if (!canSee) return h("li.muted", "Who is there is not known");
-  return persons.length ? persons.map(person) : h("li.muted", "Nobody in view");
+  if (!persons.length) return h("li.muted", "Nobody in view");
+  return persons.toSorted((a, b) => a.track - b.track).map((each) => person(alerted(each, calls)));
 }
 
 function tile(camera, isAlone) {
   const { name, fps, overloaded, sight } = camera;
-  const calls = server.status.incidents.filter((each) => each.camera === name && each.open);
-  const gravest = calls
-    .map((each) => each.level)
-    .sort()
-    .at(-1);
+  const calls = server.status.incidents
+    .filter((each) => each.camera === name && each.open)
+    .sort((a, b) => a.level.localeCompare(b.level));
+  const gravest = calls.at(-1)?.level;
   return h(
     "article.card.tile",
     { key: name, class: gravest && `raised ${gravest}` },
@@ -50,7 +56,7 @@ function tile(camera, isAlone) {
         h("span.muted", { title: "Frames analysed a second" }, `${fps.toFixed(0)} fps`),
       ],
     ),
-    h("ul.people", people(camera)),
+    h("ul.people", people(camera, calls)),
   );
 }
 

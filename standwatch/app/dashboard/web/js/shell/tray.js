@@ -68,8 +68,12 @@ const line = (alert) =>
     "a.line",
     { key: keyOf(alert), href: pageOf(alert), class: alert.level },
     thumbnail(alert),
-    h("div", h("b", kindOf(alert.kind)), h("p", placeOf(alert)), h("p", outcome(alert))),
-    h("time", ago(alert)),
+    h(
+      "div",
+      h("header", h("b", kindOf(alert.kind)), h("time", ago(alert))),
+      h("p", placeOf(alert)),
+      h("p", outcome(alert)),
+    ),
   );
 
 const list = (name, alerts) =>
