@@ -1,7 +1,7 @@
 # Each target installs what it lacks, and leaves the program at .venv/bin/standwatch.
 PYTHON ?= $(shell command -v python$$(cat .python-version) || echo python3)
 BIN := .venv/bin
-LIVE := tests/app/test_run_live.py
+LIVE := $(shell find tests -name 'test_*_live.py' | sort)
 
 .PHONY: demo install test test-box lint constraints
 
@@ -12,7 +12,7 @@ install: .venv/yolo.installed
 
 # A live camera does not wait for a busy machine, so those tests run alone.
 test: .venv/dev.installed
-	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile --ignore $(LIVE)
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile --ignore-glob '*_live.py'
 	$(BIN)/pytest $(LIVE)
 
 # As in NVIDIA's images: the system's Python and gst-python, NumPy 1.26, and no PyTorch.

@@ -55,6 +55,8 @@ def persons(assessment: Assessment) -> list[PersonStatus]:
     return [
         PersonStatus(person, alert.level, alert.kind.replace("_", " "))
         if (alert := alerts.get(person))
+        else PersonStatus(person, "unknown", "ignored")
+        if person in assessment.ignored
         else _unalerted(person, assessment.readings.get(person))
         for person in assessment.persons
     ]
@@ -65,7 +67,7 @@ def captions(assessment: Assessment) -> list[Caption]:
     alerted = {alert.track for alert in assessment.open}
 
     def caption(person: PersonStatus) -> Caption:
-        is_plain = person.state == "S0" or person.track in alerted
+        is_plain = person.state == "S0" or person.track in alerted | assessment.ignored
         words = str(person.track), person.doing, "" if is_plain else person.state
         return Caption(" ".join(filter(None, words)), COLOURS[person.state])
 
@@ -123,7 +125,12 @@ def _drawn_over(
         _draw_skeleton(picture, people.keypoints[row] * (scale, scale, 1), caption.colour, unit)
         left, top = (people.boxes[row, :2] * scale).astype(int).tolist()
         _draw_caption(picture, caption, left, top - round(30 * unit), 0.55 * unit)
-    top = 0
+    return picture
+
+
+def with_banners(picture: np.ndarray, assessment: Assessment) -> np.ndarray:
+    """For a video that is watched on its own. The dashboard lists alerts beside its pictures."""
+    top, unit = 0, max(picture.shape[:2]) / 1000
     for banner in banners(assessment):
         top += _draw_caption(picture, banner, 0, top, 0.9 * unit, picture.shape[1])
     return picture

@@ -1,6 +1,6 @@
 """Observations from every camera become events."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence, Set
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -34,6 +34,7 @@ class Assessment:
     events: list[Event]
     open: tuple[Event, ...]
     view: View = field(default_factory=View)
+    ignored: Set[int] = frozenset()  # those in `ignore` zones, whom no rule judges
 
 
 @dataclass
@@ -176,7 +177,8 @@ class Monitor:
             else:
                 watch.blind()
         self._keep_open(events)
-        return Assessment(in_view, camera.readings, events, tuple(camera.open.values()), view)
+        still_open = tuple(camera.open.values())
+        return Assessment(in_view, camera.readings, events, still_open, view, camera.ignored)
 
 
 def _release(camera: _Camera, tick: Tick) -> list[Event]:

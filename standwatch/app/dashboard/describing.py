@@ -3,9 +3,9 @@
 from dataclasses import asdict, replace
 from typing import Any
 
-from standwatch.app.delivery.body import reason
 from standwatch.app.service.status import BoxStatus, Status
 from standwatch.app.store.incident import Incident
+from standwatch.app.wording import reason
 
 
 def of_incident(incident: Incident) -> dict[str, Any]:

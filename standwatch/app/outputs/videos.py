@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from contextlib import ExitStack
 from pathlib import Path
 
-from standwatch.app.overlay import shown
+from standwatch.app.overlay import shown, with_banners
 from standwatch.errors import UsageError
 from standwatch.pipelines.runner import Analysed
 from standwatch.pipelines.sources import Kind, Source
@@ -56,7 +56,7 @@ class Videos:
         # Taken out while writing, so that a video that fails is not tried again.
         path = self._paths.pop(seen.camera)
         file = self._files.pop(seen.camera, None) or VideoFile(path, picture.shape[1::-1])
-        file.write(picture, seen.t)
+        file.write(with_banners(picture, frame.assessment), seen.t)
         self._paths[seen.camera], self._files[seen.camera] = path, file
 
     def end(self, camera: str) -> None:

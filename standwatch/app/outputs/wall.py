@@ -6,7 +6,7 @@ from contextlib import ExitStack, closing
 import cv2
 import numpy as np
 
-from standwatch.app.overlay import annotated, shown
+from standwatch.app.overlay import annotated, shown, with_banners
 from standwatch.pipelines import gstreamer
 from standwatch.pipelines.deepstream import screens
 from standwatch.pipelines.deepstream.settings import DeepStreamSettings
@@ -56,6 +56,7 @@ def _draw_tile(tile: np.ndarray, frame: Analysed, privacy: bool) -> None:
     seen = frame.observations
     if frame.image is None or (picture := shown(frame, privacy)) is None:
         picture = annotated(_NO_PICTURE, seen.people, frame.assessment)
+    picture = with_banners(picture, frame.assessment)
     scale = min(np.divide(tile.shape[:2], picture.shape[:2]))
     height, width = (max(int(side * scale), 1) for side in picture.shape[:2])
     top, left = (tile.shape[0] - height) // 2, (tile.shape[1] - width) // 2

@@ -35,6 +35,15 @@ from standwatch.risk.zones import View, Zone
 _TEND_EVERY_S = 0.25
 _RETRY_STORE_S, _COMPLAINT_LASTS_S = 5.0, 600.0
 _SWITCHES = "switches 1"
+_AILMENTS = {
+    "starting": "it is not being watched yet",
+    "lost": "no picture arrives",
+    "frozen": "the picture is frozen",
+    "covered": "the lens is covered",
+    "dark": "it is too dark to see",
+    "slow": "too few frames are analysed",
+    "stalled": "the analysis has stopped",
+}
 
 
 class Supervisor:
@@ -207,7 +216,7 @@ class Supervisor:
     def _take_stock(self) -> None:
         config, cameras = self._job.config, tuple(self._faults.cameras.values())
         destinations = tuple(self.dispatch.destinations())
-        problems = [f"{camera.name}: {camera.sight}" for camera in cameras if camera.sight != "ok"]
+        problems = [f"{c.name}: {_AILMENTS[c.sight]}" for c in cameras if c.sight != "ok"]
         problems += self._system_faults().values()
         problems += [f"{each.name}: {each.problem}" for each in destinations if each.problem]
         problems += [f"BNWAS: cannot send to {link}" for link in self._bnwas.failing]

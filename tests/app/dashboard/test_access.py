@@ -11,8 +11,9 @@ import pytest
 from standwatch.app.dashboard import attempts, passwords
 from standwatch.app.dashboard.api import history, live, zones
 from standwatch.app.dashboard.connections import MOST_CONNECTIONS
-from tests.app.dashboard.served import PASSWORD, USER, USERS, Service, client
+from tests.app.dashboard.served import PASSWORD, USER, USERS, client
 from tests.broker import eventually
+from tests.serving import Service
 
 TOKEN = "a token for the scraper"
 PUBLIC = "https://watch.example"

@@ -10,9 +10,10 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
-from tests.app.dashboard.served import USER, USERS, Service, client, sign_in, sounds, window
+from tests.app.dashboard.served import USER, USERS, client, sign_in, sounds, window
 from tests.app.store.alerts import alert, finished
 from tests.running import DEMO, ffmpeg
+from tests.serving import Service
 
 CAMERA, OTHER = '<img src=x> & "hall"/#1?', "gate/<i>1</i>"
 PHONE = {"viewport": {"width": 360, "height": 740}, "is_mobile": True, "has_touch": True}

@@ -8,9 +8,10 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
-from tests.app.dashboard.served import USER, USERS, Service, client, sign_in, sounds, window
+from tests.app.dashboard.served import USER, USERS, client, sign_in, sounds, window
 from tests.broker import eventually
 from tests.running import DEMO
+from tests.serving import Service
 
 CAMERA, DEAD = "hall/<b>1</b> & #2?", "yard"
 SECRET = "s3cr3t"

@@ -13,10 +13,11 @@ import psutil
 import pytest
 
 from standwatch.app.store.store import Store
-from tests.app.dashboard.served import Service, client
+from tests.app.dashboard.served import client
 from tests.broker import Broker, eventually
 from tests.camera import PASSWORD, camera, camera_clip
 from tests.running import standwatch
+from tests.serving import Service
 
 
 @pytest.fixture(scope="module")
