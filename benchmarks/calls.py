@@ -32,7 +32,7 @@ def recordings(handwork: str, seed: int) -> Iterator[Recording]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--people", type=int, default=50, help="for each kind of handwork")
+    parser.add_argument("--people", type=int, default=40, help="for each kind of handwork")
     parser.add_argument("--first-seed", type=int, default=0, help="develop on 1000 and up")
     options = parser.parse_args()
     print("| Handwork | Close, mostly from the front | From anywhere in the room |\n|---|---|---|")
