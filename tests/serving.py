@@ -52,6 +52,3 @@ class Service:
 
     def store(self):
         return closing(Store(self.folder / "store"))
-
-
-@contextmanager

@@ -24,6 +24,7 @@ OscillatorNode.prototype.start = function (when) {
 """
 
 
+@contextmanager
 def client(url, signed_in=True, **options):
     with httpx.Client(base_url=url, trust_env=False, timeout=PATIENCE_S, **options) as http:
         if signed_in:
