@@ -17,6 +17,7 @@ from standwatch.engines.catalogue import YOLO11N_POSE, Published
 from standwatch.engines.manifest import Precision
 from standwatch.errors import UsageError
 from standwatch.pipelines.deepstream.settings import DeepStreamSettings
+from standwatch.pipelines.sources import MOST_CAMERAS, local_path
 from standwatch.risk.settings import RecogniserSettings, RuleSettings
 from standwatch.risk.zones import Site
 
@@ -81,6 +82,8 @@ class Config(Strict):
     @field_validator("cameras", mode="before")
     @classmethod
     def _numbers_are_names(cls, cameras: Any) -> Any:
+        if isinstance(cameras, dict) and len(cameras) > MOST_CAMERAS:
+            raise ValueError(f"one box takes at most {MOST_CAMERAS}; share them among several")
         if isinstance(cameras, dict | None):
             return {str(name): source for name, source in (cameras or {}).items()}
         raise ValueError("write each camera on a line of its own, as 'name: source'")
@@ -91,7 +94,7 @@ def load_config(
 ) -> Config:
     """`flags` has the file's shape. A value of None in it is a flag that was not given."""
     written = read_yaml(path) if path else {}
-    profile = profile or str(written.get("profile", Config().profile))
+    profile = profile or str(written.get("profile") or Config().profile)
     if profile not in PROFILES:
         raise UsageError(f"there is no profile '{profile}'; {suggest(profile, list(PROFILES))}")
     values = merged(read_yaml(PROFILES[profile]), {**written, "profile": profile})
@@ -108,7 +111,7 @@ def _anchored(config: Config, folder: Path) -> dict[str, Any]:
     """A path in a file is relative to that file, wherever the program is started."""
 
     def anchor(path: str | Path) -> str:
-        return str(path if "://" in str(path) else folder / Path(path).expanduser())
+        return str(path if "://" in str(path) else folder / local_path(str(path)))
 
     def with_paths_anchored(value: Any) -> Any:
         if isinstance(value, dict):

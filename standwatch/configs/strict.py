@@ -9,7 +9,18 @@ import yaml
 from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 from pydantic_core import ErrorDetails, PydanticCustomError
 
+from standwatch.configs import yaml_text
 from standwatch.errors import UsageError
+
+LARGEST_YAML_MB = 1
+_MOST_EXPLAINED = 10
+# By a phrase of PyYAML's complaint.
+_FIXES = {
+    r"'\t'": "indent with spaces, not tabs",
+    "cannot start any token": "put the value in quotes",
+    "escape": "put text with a backslash in single quotes",
+    "mapping values are not allowed": "check the indentation, and quote text that holds ': '",
+}
 
 
 class Strict(BaseModel):
@@ -41,29 +52,25 @@ def suggest(wrong: str, choices: list[str]) -> str:
     return f"did you mean '{close[0]}'?" if close else f"choose from {', '.join(choices)}"
 
 
-class _Loader(yaml.SafeLoader):
-    """Refuses a repeated key, which PyYAML would let silently replace the first."""
-
-    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
-        seen = set()
-        for key, _ in node.value:
-            if isinstance(key, yaml.ScalarNode):
-                if key.value in seen:
-                    raise yaml.MarkedYAMLError(
-                        problem=f"'{key.value}' is set twice", problem_mark=key.start_mark
-                    )
-                seen.add(key.value)
-        return super().construct_mapping(node, deep)
+def read_at_most(path: Path, megabytes: int) -> bytes:
+    """For what people write by hand, where a larger file is some other file."""
+    try:
+        with path.open("rb") as file:
+            content = file.read(megabytes * 10**6 + 1)
+    except OSError as error:
+        raise UsageError(f"{path}: {error.strerror}") from error
+    if len(content) > megabytes * 10**6:
+        raise UsageError(f"{path} is over {megabytes} MB; check that it is the right file")
+    return content
 
 
 def read_yaml(path: Path) -> dict[str, Any]:
     try:
-        values = yaml.load(path.read_bytes(), _Loader)
-    except OSError as error:
-        raise UsageError(f"{path}: {error.strerror}") from error
+        values = yaml_text.parse(read_at_most(path, LARGEST_YAML_MB))
     except yaml.MarkedYAMLError as error:
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
-        raise UsageError(f"{path}{line}: {error.problem}") from error
+        fix = next((f"; {fix}" for sign, fix in _FIXES.items() if sign in str(error.problem)), "")
+        raise UsageError(f"{path}{line}: {error.problem}{fix}") from error
     except yaml.YAMLError as error:
         raise UsageError(f"{path}: not UTF-8 text; save it as UTF-8") from error
     if not isinstance(values, dict | None):
@@ -86,7 +93,10 @@ def validate(kind: type[Settings], values: Any, origin: object) -> Settings:
     try:
         return kind.model_validate(values)
     except ValidationError as error:
-        raise UsageError(f"{origin}: {'; '.join(map(_explain, error.errors()))}") from None
+        faults = [_explain(each) for each in error.errors()[:_MOST_EXPLAINED]]
+        more = error.error_count() - len(faults)
+        faults += [f"and {more} more"] * bool(more)
+        raise UsageError(f"{origin}: {'; '.join(faults)}") from None
 
 
 def _explain(error: ErrorDetails) -> str:

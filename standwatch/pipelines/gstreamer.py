@@ -2,6 +2,8 @@
 
 import ctypes
 import itertools
+import os
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -37,7 +39,7 @@ class Element:
     properties: dict[str, Any] = field(default_factory=dict)
 
     def __str__(self) -> str:
-        settings = (f"{name}={_text(value)}" for name, value in self.properties.items())
+        settings = (f"{name}={_quoted(_text(value))}" for name, value in self.properties.items())
         return " ".join([self.factory, *settings])
 
     def build(self) -> Any:
@@ -48,12 +50,28 @@ class Element:
         for name, value in self.properties.items():
             if element.find_property(name) is None:
                 raise UsageError(f"this version of GStreamer's '{self.factory}' has no '{name}'")
-            Gst.util_set_object_arg(element, name, _text(value))
+            _set(element, name, _text(value))
         return element
 
 
 def _text(value: object) -> str:
     return str(value).lower() if isinstance(value, bool) else str(value)
+
+
+def _quoted(text: str) -> str:
+    """As a description needs it, so that no name can add an element to one."""
+    if not re.search(r"""[\s!"'\\]""", text):
+        return text
+    return '"' + re.sub(r'(["\\])', r"\\\1", text) + '"'
+
+
+def _set(element: Any, name: str, text: str) -> None:
+    if any("\ud800" <= character <= "\udfff" for character in text):
+        raise UsageError(f"GStreamer takes only UTF-8 names; rename {os.fsencode(text)!r}")
+    if element.find_property(name).value_type.name == "gchararray":
+        element.set_property(name, text)  # parsing it would drop quotes, and take NULL for nothing
+    else:
+        Gst.util_set_object_arg(element, name, text)
 
 
 def add_chain(pipeline: Any, plan: Sequence[Element]) -> list[Any]:

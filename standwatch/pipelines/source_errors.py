@@ -7,6 +7,7 @@ from standwatch.pipelines.gstreamer import Gst
 
 # An address may hold a password.
 _ADDRESS = re.compile(r"\w+://\S+")
+REPACK = "ffmpeg -i FILE -c copy FILE.mkv"
 
 
 def explain(message: Any, had_frames: bool) -> str:
@@ -23,6 +24,9 @@ def explain(message: Any, had_frames: bool) -> str:
         return "cannot connect; check the address, and that the camera is on"
     if error.matches(Gst.core_error_quark(), Gst.CoreError.MISSING_PLUGIN):
         return "it holds no video that GStreamer can decode; 'standwatch doctor' lists the codecs"
+    # qtdemux also says this of a video that fills a small part of its file's time.
+    if "no playable streams" in detail:
+        return f"it is damaged, or its video starts very late; try {REPACK}"
     if error.domain == "gst-resource-error-quark":
         return f"cannot read it ({detail})"
     return f"it is not a video, or is damaged ({detail})"

@@ -1,12 +1,16 @@
 """What users type as a source, turned into named cameras."""
 
+import os
 import re
-from collections import Counter
+import stat
+import string
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import Enum
+from itertools import count
 from pathlib import Path
-from urllib.parse import quote, unquote
+from urllib.parse import quote, unquote, unquote_to_bytes
 
 from standwatch.configs.strict import suggest
 from standwatch.errors import UsageError
@@ -15,17 +19,17 @@ from standwatch.risk import skeleton_file
 
 # fmt: off
 VIDEO_SUFFIXES = frozenset({
-    ".3gp", ".asf", ".avi", ".flv", ".m2ts", ".m4v", ".mkv", ".mov", ".mp4", ".mpeg", ".mpg",
-    ".mts", ".ogv", ".ts", ".webm", ".wmv",
+    ".264", ".265", ".3gp", ".asf", ".avi", ".dav", ".flv", ".h264", ".h265", ".hevc", ".m2ts",
+    ".m4v", ".mjpeg", ".mjpg", ".mkv", ".mov", ".mp4", ".mpeg", ".mpg", ".mts", ".mxf", ".ogv",
+    ".ts", ".vob", ".webm", ".wmv",
 })
 # fmt: on
+MOST_CAMERAS = 256
 _SCHEMES = ["rtsp", "rtsps", "http", "https"]
-# The login runs to the last "@", since cameras' passwords hold "@", "#" and "/" unescaped.
-_ADDRESS = re.compile(
-    r"(?P<scheme>[a-z][a-z0-9+]*)://(?:(?P<user>[^:/]*)(?::(?P<password>.*))?@)?"
-    r"(?P<place>[^?]*)(?P<query>.*)",
-    re.IGNORECASE | re.DOTALL,
-)
+_ADDRESS = re.compile(r"([a-z][a-z0-9+]*)://(.*)", re.IGNORECASE | re.DOTALL)
+# A host, and its path as far as the first parameter. An "@" after that is the parameter's.
+_UP_TO_PARAMETERS = re.compile(r"(?:^|@)(?:[\w.-]+|\[[\w:]+\])(?::\d+)?[/?][^@=]*=")
+_STRAY_LOGIN = re.compile(r":.*@", re.DOTALL)
 _SECRET_IN_PATH = re.compile(r"(pass(?:word|wd)?|pwd|token|key|auth)=[^&/]*", re.IGNORECASE)
 
 
@@ -57,12 +61,14 @@ class Source:
         if self.path is None:
             return None
         try:
-            if self.path.is_dir():
+            mode = self.path.stat().st_mode
+            if stat.S_ISDIR(mode):
                 return "the folder holds no videos"
+            if stat.S_ISFIFO(mode):  # opening it could wait for ever
+                return "it is a pipe; save the video as a file, or serve it as a stream"
             if self.kind is not Kind.DEVICE:
                 with self.path.open("rb") as file:
                     return None if file.read(1) else "the file is empty"
-            self.path.stat()
         except OSError as error:
             return str(error.strerror).lower()
         return None
@@ -72,18 +78,19 @@ def resolve(typed: Sequence[str], named: Mapping[str, str] | None = None) -> lis
     """A source for each file, stream and device, with names that differ."""
     # One file given twice would raise each of its alerts twice.
     sources = list({source.uri: source for text in typed for source in _expand(text)}.values())
-    stems = Counter(source.name for source in sources)
-    sources = [
-        replace(source, name=f"{source.path.resolve().parent.name}/{source.name}")
-        if source.path and stems[source.name] > 1
-        else source
-        for source in sources
-    ]
+    namesakes: dict[str, list[Path]] = defaultdict(list)
+    for source in sources:
+        if source.path:
+            namesakes[source.name].append(source.path)
+    fuller = {path: name for paths in namesakes.values() for path, name in _told_apart(paths)}
+    sources = [replace(s, name=fuller[s.path]) if s.path in fuller else s for s in sources]
     sources += [
         replace(s, name=name, awaited=s.live)
         for name, text in (named or {}).items()
         for s in _expand(text)
     ]
+    if (live := sum(source.live for source in sources)) > MOST_CAMERAS:
+        raise UsageError(f"{live} cameras are too many; one box takes at most {MOST_CAMERAS}")
     taken: set[str] = set()
     for index, source in enumerate(sources):
         name, copy = source.name, 1
@@ -95,18 +102,45 @@ def resolve(typed: Sequence[str], named: Mapping[str, str] | None = None) -> lis
     return sources
 
 
-def _expand(text: str) -> Iterator[Source]:
-    address = _ADDRESS.fullmatch(text)
-    if address and address["scheme"].lower() not in ("file", "v4l2"):
-        yield _stream(address)
+def local_path(text: str) -> Path:
+    """`Path.expanduser` fails on a file whose name merely begins with a tilde."""
+    if "\0" in text:
+        raise UsageError(f"{text!r} cannot be a file's name; remove the null character")
+    return Path(os.path.expanduser(text))  # noqa: PTH111
+
+
+def _real(path: Path) -> Path:
+    return Path(os.path.realpath(path))  # before Python 3.13, `resolve` fails on a loop of links
+
+
+def _told_apart(paths: list[Path]) -> Iterator[tuple[Path, str]]:
+    """Names for files of one stem: as many folders as it takes, and then the suffix."""
+    if len(paths) < 2:
         return
-    path = Path(unquote(text.partition("://")[2]) if address else text).expanduser()
-    if path.is_char_device() or path.parts[:2] == ("/", "dev") and "video" in path.name:  # noqa: RUF021
+    folders = [_real(path).parent.parts[1:] for path in paths]
+    depth = next(n for n in count(1) if len({each[-n:] for each in folders}) == len(set(folders)))
+    sharers = Counter(folders)
+    for path, folder in zip(paths, folders, strict=True):
+        yield path, "/".join([*folder[-depth:], path.name if sharers[folder] > 1 else path.stem])
+
+
+def _expand(text: str) -> Iterator[Source]:
+    if address := _ADDRESS.fullmatch(text.strip()):
+        if address[1].lower() not in ("file", "v4l2"):
+            yield _stream(address[1].lower(), address[2])
+            return
+        text = unquote(address[2], errors="surrogateescape")
+    path = local_path(text)
+    try:
+        mode = path.stat().st_mode
+    except OSError:  # `problem` will name it. It may be a mistyped address
+        mode, path = 0, Path(_STRAY_LOGIN.sub(":***@", str(path)))
+    if stat.S_ISCHR(mode) or (path.parts[:2] == ("/", "dev") and "video" in path.name):
         yield Source(path.name, Kind.DEVICE, f"v4l2://{path}", str(path), path)
         return
-    for file in (_recordings_in(path) if path.is_dir() else []) or [path]:
+    for file in (_recordings_in(path) if stat.S_ISDIR(mode) else []) or [path]:
         kind = Kind.SKELETONS if file.suffix.lower() == skeleton_file.SUFFIX else Kind.FILE
-        yield Source(file.stem, kind, file.resolve().as_uri(), str(file), file)
+        yield Source(file.stem, kind, _real(file).as_uri(), str(file), file)
 
 
 def _recordings_in(folder: Path) -> list[Path]:
@@ -121,13 +155,26 @@ def _recordings_in(folder: Path) -> list[Path]:
     return videos or [file for file in files if file.suffix.lower() == skeleton_file.SUFFIX]
 
 
-def _stream(address: re.Match[str]) -> Source:
-    scheme, place, query = address["scheme"].lower(), address["place"], address["query"]
+def _stream(scheme: str, rest: str) -> Source:
+    # The login runs to the last "@", since cameras' passwords hold "@", "#" and "/" unescaped.
+    parameters = _UP_TO_PARAMETERS.search(rest)
+    at = rest.rfind("@", 0, parameters.end() if parameters else None)
+    if "/" in rest[:at].partition(":")[0]:  # no user's name has a slash, so it is in the path
+        at = -1
+    written, (place, mark, query) = rest[: max(at, 0)], rest[at + 1 :].partition("?")
+    query = mark + query
     public_place = _SECRET_IN_PATH.sub(r"\1=***", place)
     shown = f"{scheme}://{public_place}" + _SECRET_IN_PATH.sub(r"\1=***", query)
     if scheme not in _SCHEMES:
         raise UsageError(f"{shown}: cannot read '{scheme}' streams; {suggest(scheme, _SCHEMES)}")
-    parts = [part for part in (address["user"], address["password"]) if part is not None]
-    login = ":".join(quote(unquote(part), safe="") for part in parts)
-    uri = f"{scheme}://{login}{'@' if login else ''}{place}{query}"
+    if not place.partition("/")[0]:
+        raise UsageError(f"{shown} names no host; write {scheme}://user:password@host/path")
+    parts = (unquote_to_bytes(os.fsencode(part)) for part in written.split(":", 1))
+    login = ":".join(quote(part, safe="") for part in parts)
+    uri = f"{scheme}://{login}{'@' if login else ''}{_escaped(place + query)}"
     return Source(public_place.rstrip("/"), Kind.STREAM, uri, shown)
+
+
+def _escaped(text: str) -> str:
+    """Only what no address may hold, as a space."""
+    return quote(os.fsencode(text), safe=string.punctuation)

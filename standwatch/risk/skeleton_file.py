@@ -1,14 +1,16 @@
 """The one skeleton format: a recording's tracks and labels, to train on or to replay."""
 
 import json
+import tokenize
 import zipfile
 import zlib
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 import numpy as np
+from pydantic import Field
 
 from standwatch.configs.strict import Strict, validate
 from standwatch.engines.cache import atomic
@@ -26,6 +28,16 @@ from standwatch.risk.observations import (
 )
 
 SUFFIX = ".npz"
+MOST_PEOPLE = 1000  # in a frame, and as many objects or faces
+# Real skeletons pack to a third at best, so a file of any size passes if it is what it seems.
+_ALWAYS_UNPACKED, _MOST_PACKING = 100 * 10**6, 20
+_FARTHEST, _LATEST_S = 1e7, 1e10
+_WHOLE_NUMBERS = ("health", "frames", "tracks", "ids")
+# What NumPy and zipfile raise for a damaged file.
+_DAMAGE = (
+    *(ValueError, KeyError, TypeError, EOFError, RuntimeError, OverflowError, MemoryError),
+    *(SyntaxError, tokenize.TokenError, zipfile.BadZipFile, zlib.error),
+)
 _ARRAYS = ("times", "health", "frames", "tracks", "joints", "boxes", "scores")
 _HEALTHS = (Health.OK, Health.LOST, Health.FROZEN, Health.COVERED, Health.DARK)  # only add to it
 # What else a camera's frames may hold, by its name in `Observations`.
@@ -43,10 +55,13 @@ class Label(Strict):
     certain: bool = True
 
 
+_Side = Annotated[int, Field(ge=0, le=100_000)]
+
+
 class Header(Strict):
     format: Literal[1] = 1
     layout: str = COCO17.name
-    size: tuple[int, int] | None = None  # of the picture; None for 3D joints
+    size: tuple[_Side, _Side] | None = None  # of the picture; None for 3D joints
     # The person or scene, which must not be on both sides of a split.
     group: str = ""
     labels: tuple[Label, ...] = ()
@@ -79,6 +94,7 @@ class Recording:
 
     @classmethod
     def of_observations(cls, header: Header, seen: Sequence[Observations]) -> "Recording":
+        seen = [_at_size(each, header.size) for each in seen]
         frames, people = _gathered([each.people for each in seen], People)
         extras = {
             name: _gathered([getattr(each, name) for each in seen], kind)
@@ -127,8 +143,9 @@ class Recording:
     @classmethod
     def load(cls, path: Path) -> "Recording":
         try:
+            _check_packing(path)
             with np.load(path, allow_pickle=False) as stored:
-                header = validate(Header, json.loads(str(stored["header"])), path)
+                header = validate(Header, json.loads(_text(stored["header"])), path)
                 extras = {}
                 for name, kind in _EXTRAS.items():
                     if f"{name}_frames" in stored:
@@ -136,34 +153,91 @@ class Recording:
                         extras[name] = frames, kind(*columns)
                 arrays = {name: stored[name] for name in _ARRAYS}
                 recording = cls(header, **arrays, extras=extras)
-            recording._check()
+            recording.check()
         except OSError as error:
             raise StandwatchError(f"{path}: {error.strerror or error}") from error
-        except (ValueError, KeyError, TypeError, EOFError, zipfile.BadZipFile, zlib.error) as error:
-            raise StandwatchError(f"{path} is not a whole skeleton file: {error}") from error
+        except _DAMAGE as error:
+            reason = " ".join(str(error).split())
+            raise StandwatchError(f"{path} is not a whole skeleton file: {reason}") from error
         return recording
 
-    def _check(self) -> None:
+    def check(self) -> None:
+        """Raises a ValueError that says what is wrong with it."""
+        arrays = [(name, getattr(self, name)) for name in _ARRAYS]
+        for frames, extra in self.extras.values():
+            arrays += [("frames", frames), *zip(extra.names(), extra.columns, strict=True)]
+        for name, array in arrays:
+            _check_values(name, array)
         rows, joints = len(self.frames), len(layout_named(self.header.layout).joints)
         if self.joints.shape not in ((rows, joints, 3), (rows, joints, 4)):
             raise ValueError(f"its joints do not fit the layout {self.header.layout}")
         shapes = self.health.shape, self.tracks.shape, self.boxes.shape, self.scores.shape
-        if shapes != (self.times.shape, (rows,), (rows, 4), (rows,)):
+        if self.times.ndim != 1 or self.frames.ndim != 1:
+            raise ValueError("its times and frames are not lists")
+        if shapes != ((self.times.size,), (rows,), (rows, 4), (rows,)):
             raise ValueError("its arrays differ in length")
-        if not all(np.isfinite(getattr(self, name)).all() for name in _ARRAYS):
-            raise ValueError("it holds NaN or infinity")
         if not np.isin(self.health, range(len(_HEALTHS))).all():
             raise ValueError("it has an unknown kind of camera fault")
         for name, (frames, extra) in self.extras.items():
             for column, empty in zip(extra.columns, extra.none().columns, strict=True):
-                if column.shape != (len(frames), *empty.shape[1:]) or (
-                    empty.dtype.kind != "U" and not np.isfinite(column).all()
-                ):
+                if frames.ndim != 1 or column.shape != (len(frames), *empty.shape[1:]):
                     raise ValueError(f"its {name} are damaged")
         for frames in (self.frames, *(frames for frames, _ in self.extras.values())):
-            steps = np.diff(frames, prepend=0, append=max(len(self.times) - 1, -len(frames)))
-            if (steps < 0).any() or (np.diff(self.times) < 0).any():
+            steps = np.diff(
+                frames.astype(np.int64), prepend=0, append=max(len(self.times) - 1, -len(frames))
+            )
+            if (steps < 0).any() or (self.times[1:] < self.times[:-1]).any():
                 raise ValueError("its frames are out of order")
+            check_crowd(np.bincount(frames.astype(np.int64)).max(initial=0))
+
+
+def check_crowd(count: int) -> None:
+    if count > MOST_PEOPLE:
+        raise ValueError(f"it has {count} people or things at once, and the most is {MOST_PEOPLE}")
+
+
+def _check_values(name: str, array: np.ndarray) -> None:
+    kinds = "U" if name == "labels" else "iu" if name in _WHOLE_NUMBERS else "iuf"
+    if not isinstance(array, np.ndarray) or array.dtype.kind not in kinds:
+        raise ValueError(f"its {name} are not an array of the right type")
+    if name == "labels":
+        _text(array)
+    elif name not in _WHOLE_NUMBERS and array.size:
+        most = _LATEST_S if name == "times" else _FARTHEST
+        if not -most <= float(array.min()) <= float(array.max()) <= most:
+            raise ValueError(f"its {name} hold NaN or infinity, or a number over {most:g}")
+
+
+def _text(stored: np.ndarray) -> str:
+    """NumPy makes a string even of numbers that are no characters, which Python cannot handle."""
+    return np.asarray(stored).tobytes().decode("utf-32-le").rstrip("\0")
+
+
+def _check_packing(path: Path) -> None:
+    with zipfile.ZipFile(path) as archive:
+        members = archive.infolist()
+    # zipfile holds only these two to the size that the file declares.
+    if {each.compress_type for each in members} - {zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED}:
+        raise ValueError("it is not packed as NumPy packs")
+    unpacked = sum(each.file_size for each in members)
+    if unpacked > max(_ALWAYS_UNPACKED, _MOST_PACKING * path.stat().st_size):
+        raise ValueError(f"it would unpack to {unpacked // 10**6} MB; save it with numpy.savez")
+
+
+def _at_size(seen: Observations, size: tuple[int, int] | None) -> Observations:
+    """A recording has one size, and a camera may change its own."""
+    if not size or size == seen.size or not all((*size, *seen.size)):
+        return seen
+    x, y = np.divide(size, seen.size)
+    factors = {"boxes": (x, y, x, y), "keypoints": (x, y, 1), "points": (x, y, 1)}
+    scaled: dict[str, Any] = {}
+    for table in ("people", *_EXTRAS):
+        rows = getattr(seen, table)
+        places = factors.keys() & rows.names()
+        scaled[table] = replace(
+            rows, **{n: getattr(rows, n) * np.array(factors[n], np.float32) for n in places}
+        )
+    return replace(seen, size=size, **scaled)
 
 
 def _gathered(by_frame: Sequence[Table], kind: type[Table]) -> tuple[np.ndarray, Table]:

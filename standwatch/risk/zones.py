@@ -16,6 +16,7 @@ from standwatch.errors import UsageError
 ZoneKind = Literal["edge", "controls", "manned", "rest", "ignore"]
 Point = tuple[float, float]
 
+MOST_ZONES, MOST_POINTS = 200, 1000  # in a picture, and in a zone
 _ROUNDING = 1e-6
 # The floor is taken to end where things look this many times smaller than at the marked points.
 _FARTHEST = 20
@@ -44,7 +45,8 @@ _NAMED = BeforeValidator(_named)
 
 class Zone(Strict):
     kind: ZoneKind
-    points: list[Share]  # a polygon's corners in order. An edge may be a line of two
+    # A polygon's corners in order. An edge may be a line of two.
+    points: list[Share] = Field(max_length=MOST_POINTS)
 
     @field_validator("kind", mode="before")
     @classmethod
@@ -126,7 +128,9 @@ def _lifted(points: Any) -> np.ndarray:
 class View(Strict):
     """What is marked in one camera's picture."""
 
-    zones: Annotated[dict[str, Zone], _NAMED] = Field(default_factory=dict)
+    zones: Annotated[dict[str, Zone], Field(max_length=MOST_ZONES), _NAMED] = Field(
+        default_factory=dict
+    )
     floor: FloorPlan | None = None
 
     def of_kind(self, kind: ZoneKind) -> dict[str, Zone]:

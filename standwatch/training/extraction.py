@@ -23,6 +23,7 @@ from standwatch.training.importers.people import boxes_around
 from standwatch.training.label_sheet import read_sheet
 from standwatch.training.labels import labelled_by_folder, with_header
 from standwatch.training.progress import progress_bar
+from standwatch.training.usage import protect
 
 log = logging.getLogger(__name__)
 
@@ -90,10 +91,9 @@ class Extraction:
         self.wanted = [name for name in names if not sheet or name in self._notes]
         self._targets = {name: (out / name).with_suffix(SUFFIX) for name in self.wanted}
         self.out = out
+        protect([sheet, *(root / name for name in names)], self._targets.values())
         writers: dict[Path, str] = {}
         for name, target in self._targets.items():
-            if target.resolve() == (root / name).resolve():
-                raise UsageError(f"{target} would be replaced; choose another --out")
             if (other := writers.setdefault(target, name)) != name:
                 raise UsageError(f"{other} and {name} would both become {target}; rename one")
         for folder in {target.parent for target in writers}:

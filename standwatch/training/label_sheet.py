@@ -1,5 +1,6 @@
 """A CSV file of labelled intervals, as people and spreadsheets save it."""
 
+import codecs
 import csv
 import difflib
 import io
@@ -11,12 +12,14 @@ from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 from unicodedata import normalize
 
+from standwatch.configs.strict import read_at_most
 from standwatch.errors import StandwatchError, UsageError
 from standwatch.risk.skeleton_file import Label, Recording
 from standwatch.training.labels import with_header
 
 log = logging.getLogger(__name__)
 
+LARGEST_MB = 100
 _COLUMNS = {
     "file": r"(video|clip)?(file|path)(name|path)?|(video|clip)(name)?",
     "label": r"label|class|action|kind",
@@ -105,24 +108,29 @@ def read_sheet(path: Path, names: Sequence[str]) -> dict[str, Notes]:
 def _rows(path: Path) -> Iterator[tuple[str, dict[str, str]]]:
     """Each row below the header, with where it is. The header also shows the delimiter."""
     try:
-        text = path.read_text(encoding="utf-8-sig")
+        content = read_at_most(path, LARGEST_MB)
+        is_wide = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+        # Only a quote that is never closed takes the added empty lines into a cell.
+        text = content.decode("utf-16" if is_wide else "utf-8-sig") + "\n\n\n"
+        last_line = len(io.StringIO(text, None).readlines())
         for delimiter in ",;\t|":
-            reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
+            reader = csv.reader(io.StringIO(text, None), delimiter=delimiter, skipinitialspace=True)
             headers = ([_column(cell) for cell in row] for row in reader)
             if header := next((each for each in headers if {"file", "label"} <= set(each)), None):
                 break
         else:
             raise UsageError(f"{path} has no header; begin it with file,label,start,end,group")
         _check_header(header, path)
+        begins = reader.line_num + 1
         for row in reader:
             cells = [normalize("NFC", " ".join(cell.split())) for cell in row]
-            line = f"{path}, line {reader.line_num}"
+            line, begins = f"{path}, line {begins}", reader.line_num + 1
+            if row and reader.line_num == last_line:
+                raise UsageError(f"{line} opens a quote that is never closed; close or remove it")
             if any(cells[len(header) :]):
                 raise UsageError(f"{line} has more cells than the header; write 1.5, not 1,5")
             if any(cells) and not cells[0].startswith("# ") and [*map(_column, row)] != header:
                 yield line, dict(zip(header, cells, strict=False))
-    except OSError as error:
-        raise UsageError(f"{path}: {error.strerror}") from error
     except (UnicodeDecodeError, csv.Error) as error:
         raise UsageError(f"{path} is not UTF-8 text; save it as 'CSV UTF-8'") from error
 
@@ -162,7 +170,7 @@ def _seconds(text: str, where: str) -> float | None:
 def _track(cells: dict[str, str], line: str) -> int | None:
     if cells["track"].lower() in _NOTHING:
         return None
-    if not (match := re.fullmatch(r"(\d+)([.,]0*)?", cells["track"])):
+    if not (match := re.fullmatch(r"(\d{1,18})([.,]0*)?", cells["track"])):
         raise UsageError(f"{line}: the track '{cells['track']}' is not a whole number")
     return int(match[1])
 

@@ -23,7 +23,7 @@ from standwatch.training.platt_scaling import calibrate
 from standwatch.training.recipe import Recipe
 from standwatch.training.samples import Samples, Sampling, clip_spans, samples_of
 from standwatch.training.splits import Split, TrainedOn, fingerprint, split
-from standwatch.training.usage import writing_into
+from standwatch.training.usage import protect, writing_into
 
 CHECKPOINT, METRICS, STATE = "model.safetensors", "metrics.json", "unfinished.pt"
 _FRAMES = 30
@@ -41,8 +41,6 @@ def train(
     """Writes CHECKPOINT and METRICS into `out`, or into a folder there for each fold."""
     processor = device_named(device)
     start = load_checkpoint(start_from) if start_from else None
-    if start_from and start_from.resolve() == (out / CHECKPOINT).resolve():
-        raise UsageError(f"{start_from} would be replaced; choose another --out")
     dataset = read_dataset(data, skip_damaged)
     if recipe.label_by:
         dataset = relabelled(dataset, recipe.label_by, {})
@@ -54,6 +52,7 @@ def train(
     blueprint = _blueprint(recipe, dataset, start)
     splits = split(dataset, recipe.split, recipe.seed)
     folders = [out / f"fold-{n + 1}" for n in range(len(splits))] if recipe.split.folds else [out]
+    protect([start_from], [folder / CHECKPOINT for folder in folders])
     results = [
         _train_one(recipe, blueprint, parts, root_of(data), folder, start, processor)
         for parts, folder in zip(splits, folders, strict=True)
@@ -224,5 +223,5 @@ def _identity(recipe: Recipe, parts: Split, start: Checkpoint | None) -> str:
 
 
 def write_metrics(metrics: dict[str, Any], out: Path) -> None:
-    with atomic(out / METRICS) as scratch:
+    with writing_into(out), atomic(out / METRICS) as scratch:
         scratch.write_text(json.dumps(metrics, indent=2) + "\n")

@@ -1,6 +1,6 @@
 """The mistakes of usage that the commands for training share."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -23,6 +23,14 @@ def writing_into(out: Path) -> Iterator[None]:
         yield
     except OSError as error:
         raise UsageError(f"{out}: {error.strerror or error}; choose another --out") from error
+
+
+def protect(inputs: Iterable[Path | None], outputs: Iterable[Path]) -> None:
+    """No command writes over what it reads."""
+    read = {path.resolve() for path in inputs if path}
+    for output in outputs:
+        if output.resolve() in read:
+            raise UsageError(f"{output} would be replaced; choose another --out")
 
 
 def refuse(flags: Mapping[str, object], meant_for: str) -> None:

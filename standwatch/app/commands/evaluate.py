@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from standwatch.errors import StandwatchError
-from standwatch.training.usage import refuse, training_extra, writing_into
+from standwatch.training.usage import protect, refuse, training_extra, writing_into
 
 if TYPE_CHECKING:
     from standwatch.app.config import Config
@@ -46,6 +46,7 @@ def evaluate(
     with training_extra():
         from standwatch.training.evaluation import report
 
+    protect([model, labels, config], [out / report.REPORT, out / report.SCORES])
     if model:
         with training_extra():
             from standwatch.training.evaluation.clips import evaluate_clips

@@ -7,6 +7,7 @@ import typer
 import yaml
 
 from standwatch import configs
+from standwatch.configs import yaml_text
 from standwatch.configs.strict import merged, validate
 from standwatch.errors import UsageError
 from standwatch.training.usage import training_extra
@@ -56,7 +57,7 @@ def _changes(settings: list[str]) -> dict[str, Any]:
     for setting in settings:
         try:
             keys, text = setting.split("=", 1)
-            change = yaml.safe_load(text)
+            change = yaml_text.parse(text)
         except (ValueError, yaml.YAMLError) as error:
             raise UsageError(f"--set {setting}: write KEY=VALUE, as in seed=1") from error
         for key in reversed(keys.split(".")):

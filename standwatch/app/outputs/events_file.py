@@ -20,6 +20,8 @@ class EventsFile:
             else:
                 path.parent.mkdir(parents=True, exist_ok=True)
                 self._file = path.open("ab" if append else "wb", buffering=0)
+                if append and _ends_within_a_line(path):
+                    self._file.write(b"\n")
         except OSError as error:
             raise UsageError(f"cannot write {path}: {error.strerror}") from error
 
@@ -36,3 +38,12 @@ class EventsFile:
             ctypes.CDLL(None).fflush(None)
             os.dup2(self._file.fileno(), 1)
         self._file.close()
+
+
+def _ends_within_a_line(path: Path) -> bool:
+    """As after a power cut or a full disk. The next event must not be joined to the stump."""
+    if not (path.is_file() and path.stat().st_size and os.access(path, os.R_OK)):
+        return False
+    with path.open("rb") as file:
+        file.seek(-1, os.SEEK_END)
+        return file.read() != b"\n"

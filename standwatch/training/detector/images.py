@@ -35,7 +35,11 @@ def class_names(folder: Path) -> list[str]:
             lines = path.read_text(encoding="utf-8-sig", errors="replace").strip().splitlines()
             return [line.strip() for line in lines]
         if path.suffix == ".yaml" and (names := read_yaml(path).get("names")):
-            return [str(names[n]) for n in sorted(names)] if isinstance(names, dict) else names
+            if isinstance(names, dict):
+                names = [names.get(str(number)) for number in range(len(names))]
+            if not isinstance(names, list) or None in names:
+                raise UsageError(f"{path}: list its `names`, or number them from 0 with no gap")
+            return [str(name) for name in names]
     raise UsageError(f"{folder} does not name its classes; list them in classes.txt, one a line")
 
 

@@ -19,7 +19,7 @@ from standwatch.training.detector.images import Labelled, class_names, read_imag
 from standwatch.training.fitting import Device, device_named
 from standwatch.training.progress import progress_bar
 from standwatch.training.trainer import write_metrics
-from standwatch.training.usage import training_extra, writing_into
+from standwatch.training.usage import protect, training_extra, writing_into
 
 WEIGHTS, STATE = "model.pt", "unfinished"
 
@@ -52,8 +52,7 @@ def train_detector(
     images = read_images(data, len(names), skip_damaged)
     parts = split_images(images, names, recipe.detector.test, recipe.seed)
     start = start_from or catalogue.fetch(catalogue.YOLO11N_POSE)
-    if start.resolve() == (out / WEIGHTS).resolve():
-        raise UsageError(f"{start} would be replaced; choose another --out")
+    protect([start], [out / WEIGHTS])
     network = _load(start)
     everything = [(each.digest, each.boxes.tolist()) for each in images.values()]
     identity = hashlib.sha256(repr((recipe, names, everything, sha256(start))).encode()).hexdigest()

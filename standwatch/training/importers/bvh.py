@@ -23,7 +23,7 @@ _RIGS = (
 def read(path: Path) -> Recording:
     take = read_bvh(path)
     take = replace(take, names=tuple(name.rpartition(":")[2] for name in take.names))
-    with reading(path, "BVH of a known rig"), np.errstate(invalid="ignore"):
+    with reading(path, "BVH of a known rig"):
         return of_z_up(Header(), rigs.coco_joints(take, _rig_of(take)), RATE)
 
 

@@ -1,6 +1,7 @@
 """Reads a pickle of plain data and NumPy arrays, and calls nothing that the file names."""
 
 import pickle
+import pickletools
 from pathlib import Path
 from typing import Any
 
@@ -61,6 +62,11 @@ def load_data(path: Path) -> Any:
     """Raises ValueError for a pickle that is damaged or holds anything else."""
     with path.open("rb") as file:
         try:
+            for count, (operation, argument, _) in enumerate(pickletools.genops(file)):
+                # Python would make a table that long, whatever the number.
+                if operation.name.endswith("PUT") and argument > count:  # type: ignore[operator]
+                    raise ValueError("it numbers more objects than it holds")
+            file.seek(0)
             return _Unpickler(file).load()
         except (pickle.UnpicklingError, EOFError, AttributeError, MemoryError) as error:
             raise ValueError(str(error)) from error

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from standwatch.risk.layouts import NTU25
-from standwatch.risk.skeleton_file import Header, Recording
+from standwatch.risk.skeleton_file import Header, Recording, check_crowd
 from standwatch.training.importers.people import RATE, of_tracks, with_confidence
 from standwatch.training.labels import labelled
 from standwatch.training.motion.formats.take import reading
@@ -61,6 +61,7 @@ def read(path: Path) -> Recording:
         lines = iter(path.read_text(encoding="utf-8-sig").splitlines())
         frames = [_bodies(lines) for _ in range(int(next(lines)))]
         bodies = list(dict.fromkeys(body for frame in frames for body in frame))
+        check_crowd(len(bodies))
         absent = np.zeros((len(NTU25.joints), 3), np.float32)
         positions = np.array([[frame.get(body, absent) for body in bodies] for frame in frames])
         skeletons = with_confidence(positions.reshape(len(frames), len(bodies), *absent.shape))

@@ -6,7 +6,7 @@ import numpy as np
 
 from standwatch.pipelines.tracker import Tracker
 from standwatch.risk.observations import People
-from standwatch.risk.skeleton_file import Header, Recording
+from standwatch.risk.skeleton_file import Header, Recording, check_crowd
 
 # What data sets that record no rate are made at.
 RATE = 30
@@ -20,7 +20,7 @@ def with_confidence(positions: np.ndarray) -> np.ndarray:
 
 
 def boxes_around(skeletons: np.ndarray) -> np.ndarray:
-    seen, flat = skeletons[..., -1:] > 0, skeletons[..., :2]
+    seen, flat = skeletons[..., -1:] > 0, skeletons[..., :2].astype(np.float32)
     corners = flat.min(-2, initial=np.inf, where=seen), flat.max(-2, initial=-np.inf, where=seen)
     return np.where(seen.any(axis=-2), np.concatenate(corners, axis=-1), 0)
 
@@ -47,6 +47,7 @@ def tracked(header: Header, times: np.ndarray, frames: Sequence[np.ndarray]) -> 
         if not np.isfinite(skeletons).all():
             raise ValueError("it holds NaN or infinity")
         skeletons = skeletons[skeletons[..., -1].any(axis=-1)]
+        check_crowd(len(skeletons))
         sure = np.ones(len(skeletons), np.float32)
         found.append(tracker.update(t, People.untracked(boxes_around(skeletons), sure, skeletons)))
     people = People.joined(found)
@@ -61,4 +62,6 @@ def _recording(
         raise ValueError("it has no frames")
     joints = joints.astype(np.float32)
     rows = frames, tracks, joints, boxes_around(joints), np.ones(len(joints), np.float32)
-    return Recording(header, times, np.zeros(len(times), np.uint8), *rows)
+    recording = Recording(header, times, np.zeros(len(times), np.uint8), *rows)
+    recording.check()
+    return recording

@@ -1,5 +1,6 @@
 """Annotation pickles of pyskl and MMAction2: a whole data set in one file."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -13,7 +14,7 @@ from standwatch.training.importers import ntu
 from standwatch.training.importers.data_pickle import load_data
 from standwatch.training.importers.people import RATE, of_tracks, with_confidence
 from standwatch.training.labels import labelled
-from standwatch.training.motion.formats.take import reading
+from standwatch.training.motion.formats.take import check_size, reading
 
 # By joints and coordinates.
 _LAYOUTS = {
@@ -38,10 +39,10 @@ def clips(path: Path) -> Iterator[tuple[Path, Callable[[], Recording]]]:
                 # train1 to train3 are three splits of the same clips.
                 number = value[len(value.rstrip("0123456789")) :]
                 tags[member][f"{tag or 'split'}{number}"] = value.removesuffix(number)
-        named = [(clip["frame_dir"], clip) for clip in document["annotations"]]
+        named = [(str(clip["frame_dir"]), clip) for clip in document["annotations"]]
     for name, clip in named:
         # The name becomes a file's, so it must not lead into another folder.
-        shown = path.with_suffix("") / f"{str(name).replace('/', '_')}.clip"
+        shown = path.with_suffix("") / (re.sub("[/\0]", "_", name) + ".clip")
         yield shown, partial(_read, shown, clip, tags[name])
 
 
@@ -50,6 +51,7 @@ def _read(shown: Path, clip: dict[str, Any], tags: dict[str, str]) -> Recording:
         positions = np.asarray(clip["keypoint"], np.float32)
         if positions.shape[2:] not in _LAYOUTS:
             raise ValueError(f"no known layout has keypoints of the shape {positions.shape}")
+        check_size(positions.shape[1], positions.shape[2], RATE)
         skeletons, layout = with_confidence(positions), _LAYOUTS[positions.shape[2:]]
         if "keypoint_score" in clip:
             skeletons[..., -1] *= np.asarray(clip["keypoint_score"], np.float32)
@@ -59,6 +61,6 @@ def _read(shown: Path, clip: dict[str, Any], tags: dict[str, str]) -> Recording:
             header, label = Header(layout=layout, tags=tags), str(int(clip["label"]))
         if positions.shape[-1] == 2 and "img_shape" in clip:
             height, width = map(int, np.asarray(clip["img_shape"])[:2])
-            header = header.model_copy(update={"size": (width, height)})
+            header = Header(**dict(header) | {"size": (width, height)})
         times = np.arange(positions.shape[1]) / RATE
         return labelled(of_tracks(header, times, skeletons.swapaxes(0, 1)), label)

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from standwatch.training.motion.formats.take import Take, reading
+from standwatch.training.motion.formats.take import Take, check_size, reading
 
 
 @dataclass
@@ -26,6 +26,10 @@ def read_bvh(path: Path) -> Take:
         joints = _hierarchy(hierarchy)
         count, _, _, frame_time, *numbers = motion.split()
         frames, width = int(count), sum(len(joint.channels) for joint in joints)
+        rate = 1 / float(frame_time)
+        check_size(frames, len(joints), rate)
+        if not width:
+            raise ValueError("no joint has a channel")
         if len(numbers) != frames * width:
             raise ValueError(f"{len(numbers)} values do not make {frames} frames of {width}")
         columns = iter(np.array(numbers, float).reshape(frames, width).T)
@@ -46,7 +50,7 @@ def read_bvh(path: Path) -> Take:
                 turn = above @ turn
             positions[:, index], rotations[:, index] = offset, turn
         names = tuple(joint.name for joint in joints)
-        return Take(names, positions, 1 / float(frame_time), rotations)
+        return Take(names, positions, rate, rotations)
 
 
 def _hierarchy(text: str) -> list[_Joint]:

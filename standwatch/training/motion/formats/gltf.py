@@ -7,7 +7,7 @@ import numpy as np
 from pygltflib import FLOAT, GLTF2, Animation
 from scipy.spatial.transform import Rotation
 
-from standwatch.training.motion.formats.take import Take, reading
+from standwatch.training.motion.formats.take import Take, check_size, reading
 from standwatch.training.motion.motion import RATE
 
 _WIDTHS = {"SCALAR": 1, "VEC3": 3, "VEC4": 4}
@@ -42,11 +42,15 @@ def _play(document: GLTF2, buffers: list[bytes], clip: Animation) -> Take:
                 raise ValueError("cubic curves must be baked to linear keys")
             stepped = sampler.interpolation == "STEP"
             tracks[channel.target.node, channel.target.path] = keys[:, 0], values, stepped
-    times = np.arange(int(max(keys[-1] for keys, _, _ in tracks.values()) * RATE + 1.01)) / RATE
+    frames = int(max(keys[-1] for keys, _, _ in tracks.values()) * RATE + 1.01)
+    check_size(frames, len(document.nodes), RATE)
+    times = np.arange(frames) / RATE
 
     world = np.tile(np.eye(4), (len(times), len(document.nodes), 1, 1))
     pending = [(node, np.eye(4)) for node in document.scenes[document.scene or 0].nodes]
     for index, above in pending:
+        if len(pending) > len(document.nodes):
+            raise ValueError("its nodes do not form a tree")
         node = document.nodes[index]
         shift, turn, scale = (
             _sample(times, *tracks[index, part])

@@ -9,6 +9,20 @@ import numpy as np
 
 from standwatch.errors import StandwatchError
 
+# A few bytes can claim any length, and every frame is then computed.
+LONGEST_S, MOST_POSITIONS = 4 * 3600, 50_000_000
+_DAMAGE = (
+    *(ValueError, LookupError, TypeError, ArithmeticError, AttributeError),
+    *(StopIteration, RecursionError, MemoryError),
+)
+
+
+def check_size(frames: float, joints: int, rate: float) -> None:
+    if not 0 < rate < np.inf:
+        raise ValueError("its frame rate is not a usable number")
+    if frames / rate > LONGEST_S or frames * joints > MOST_POSITIONS:
+        raise ValueError(f"it lasts over {LONGEST_S // 3600} hours, or has too many positions")
+
 
 @dataclass(frozen=True)
 class Take:
@@ -33,14 +47,17 @@ class Take:
 def reading(path: Path, form: str) -> Iterator[None]:
     """Turn whatever a missing or damaged file raises into one line."""
     try:
-        yield
+        with np.errstate(all="ignore"):  # what overflows is refused as infinite
+            yield
     except OSError as error:
         missing = error.filename or path
         raise StandwatchError(
             f"Cannot read {missing}: {error.strerror}. Check the path."
         ) from error
-    except (ValueError, LookupError, TypeError, ArithmeticError, StopIteration) as error:
-        reason = f"{error} is missing" if isinstance(error, KeyError) else str(error)
+    except _DAMAGE as error:
+        reason = (
+            f"{error} is missing" if isinstance(error, KeyError) else " ".join(str(error).split())
+        )
         raise StandwatchError(
-            f"{path} is not valid {form} ({reason or 'it ends early'}). Export it again."
+            f"{path} is not valid {form} ({reason[:200] or 'it ends early'}). Export it again."
         ) from error
