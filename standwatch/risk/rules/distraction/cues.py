@@ -22,6 +22,9 @@ CLASSES = ("phone_ear", "phone_hand", "smoking", "controls", *POSTURES)
 WINDOW_S = 2.0
 LOST_S = 10.0  # for which someone's hands go unseen by a sound camera before they are forgotten
 _SURELY = 0.7
+# Seen aslant or marked at the cuff, a wrist under the chin may be up to these body heights aside.
+# A call that the recogniser vouches for need not be so far out.
+_CLEAR_OF_CHIN, _VOUCHED = (0.065, 0.095), 0.06
 _SLIPPED_S = 1.1  # YOLO's whole pictures, which are sharper than its close-ups, are 1 s apart
 
 Value = TypeVar("Value", float, np.ndarray)
@@ -135,7 +138,7 @@ class CueReader:
             return None
         now = {name: scores[name] for name in CLASSES}
         now["hand_at_ear"] = subject.hand_at_ear(t, hands)
-        now["may_prop_chin"] = hands.may_prop_chin(scores["phone_ear"])
+        now["beside_face"] = hands.beside_face
         now["controls_zone"] = reading.is_in("controls")
         now["hand_to_mouth"] = self._hand_to_mouth and subject.puffs.are_repeated(
             t, hands.at_mouth, scores["smoking"]
@@ -152,7 +155,8 @@ def _over(instants: list[dict[str, float]]) -> Cues[float]:
     means = {name: sum(each[name] for each in instants) / len(instants) for name in instants[0]}
     for thing in get_args(Thing):
         means[f"{thing}_confidence"] /= means[f"{thing}_coverage"] or 1
-    return Cues(**means)
+    clear = means.pop("beside_face") + _VOUCHED * means["phone_ear"]
+    return Cues(**means, may_prop_chin=float(np.interp(clear, _CLEAR_OF_CHIN, (1, 0))))
 
 
 def posture(cues: Cues[float]) -> str:

@@ -17,10 +17,6 @@ _HAND = 0.12  # with what sticks out of it
 _AT_EAR, _AT_MOUTH = (0.06, 0.10), (0.05, 0.10)
 # A wrist that props up a chin is straight under the nose, and well below the ears.
 _UNDER_NOSE, _BELOW_EARS = (0.03, 0.06), (0.11, 0.08)
-# Seen aslant or marked at the cuff, it strays from there. Only a wrist this far aside is clear of
-# the chin. It needs less if it is higher than most, or if the recogniser vouches for it.
-_MAY_PROP_CHIN = (0.07, 0.10)
-_USUALLY_BELOW, _HEIGHT_COUNTS, _VOUCHED = 0.14, 0.6, 0.03
 # In a call the forearm stands up from its elbow. A wrist at ear level holds a brow or binoculars.
 _ABOVE_ELBOW, _WRIST_UNDER_EAR = (0.07, 0.03), (0.045, 0.015)
 _FOREARM, _ON_FOREARM = 0.2, 0.06  # its length, and half its width, with room for error
@@ -74,15 +70,16 @@ class Hands:
         other = min(touching) if len(touching) == 2 else 0
         return max(map(mul, touching, posed)) * (1 - other)
 
-    def may_prop_chin(self, call_score: float) -> float:
-        """From 0, if the higher wrist is plainly beside the head, to 1."""
+    @property
+    def beside_face(self) -> float:
+        """Body heights from the face's middle to the higher wrist, towards its elbow's side."""
         if not len(self.head) or not len(self.wrists):
-            return 1.0
-        x, y = self.wrists[self.wrists[:, 1].argmin()]
-        aside = abs(x - (self.nose if len(self.nose) else self.head)[0, 0])
-        higher = self.ears[:, 1].mean() + _USUALLY_BELOW * self.height - y
-        clear = aside + _HEIGHT_COUNTS * higher + _VOUCHED * call_score * self.height
-        return self._is_so(clear, _MAY_PROP_CHIN)
+            return 0.0
+        higher = self.wrists[:, 1].argmin()
+        wrist, elbow = self.wrists[higher, 0], (self.wrists - self.forearms)[higher, 0]
+        face = (self.nose if len(self.nose) else self.head)[0, 0]
+        side = np.sign(elbow - (self.shoulders[:, 0].mean() if len(self.shoulders) else face))
+        return float(side * (wrist - face)) / self.height
 
     @property
     def at_mouth(self) -> float:

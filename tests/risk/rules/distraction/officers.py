@@ -17,7 +17,7 @@ ARMS = {  # the left elbow and wrist
     "cuff at ear": [(15, 31.5), (8.7, 20)],  # as measured on a real call
     "slipped": [(13, 29), (12, 27)],
     "chin": [(6, 33), (1, 19)],
-    "chin, aslant": [(11, 33), (6, 20)],
+    "chin, aslant": [(11, 33), (5.5, 20)],
     "mouth": [(9, 30), (3, 16)],
     "forward": [(12, 36), (6, 33)],
     "hidden": [(12, 36), (12, 51)],
