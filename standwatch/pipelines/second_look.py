@@ -33,8 +33,9 @@ _KEEN_S, _LATER_EVERY_S, _GIVEN_UP_S = 1.0, 0.5, 20.0
 _FIRST_PAUSE_S, _LONGEST_PAUSE_S = 0.1, 1.0
 _MOST_IN_A_FRAME = 2
 # In a crowd someone is always half hidden, so in company only so many views may find nobody.
-_MOST_VAIN, _VAIN_A_SECOND = 40, 6
+_MOST_VAIN, _VAIN_A_SECOND = 36, 4
 _RESERVED = 24  # of those, for someone who has just been seen to sink or to lie
+_IDS_OF_ONE = 3
 _STATURE_FADES_S = 16.0
 # A lost body's shape is followed for as long as a fall lasts. Its size is in statures.
 _FOLLOWED_S = 2.0
@@ -113,7 +114,9 @@ class SecondLook:
                 known.follow(*shapes())
             if scores.get(track, 0) >= _WEAK or not known.is_low:
                 known.all_turns_at, known.pause = -np.inf, _FIRST_PAUSE_S
-            elif _is_due(t, known) and (scores.keys() <= {track} or self._can_afford(t, known)):
+            elif _is_due(t, known) and (
+                self._is_alone(track, people) or self._can_afford(t, known)
+            ):
                 sought.append(track)
         sought.sort(key=lambda track: self._known[track].looked_at)
         for track in sought[:_MOST_IN_A_FRAME]:
@@ -122,6 +125,10 @@ class SecondLook:
                 people = People.joined([others, better.with_ids([track])])
         self._scenery.learn(t, image, [known.aim for known in self._known.values()])
         return people
+
+    def _is_alone(self, track: int, people: People) -> bool:
+        """One person may leave a few ids behind."""
+        return len(self._known) <= _IDS_OF_ONE and bool((people.ids == track).all())
 
     def _can_afford(self, t: float, known: _Known) -> bool:
         is_urgent = known.is_down and t - known.seen_at <= _KEEN_S
@@ -185,7 +192,7 @@ class SecondLook:
                 break
         if best:
             known.see(t, best.boxes[0])
-        elif len(others):
+        elif len(others) or len(self._known) > _IDS_OF_ONE:
             self._vain_until = max(self._vain_until, t) + spent / _VAIN_A_SECOND
         return best
 

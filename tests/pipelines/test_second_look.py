@@ -74,5 +74,5 @@ def test_the_half_hidden_in_a_crowd_cost_little_and_leave_views_for_a_fall():
     crowd = [upright | (hidden if n % 5 else {}) for n in range(75)]
     fall = [upright | {4: (400, 220, 560, 260, 0.4)}] * 3
     counts = views_by_frame(crowd + fall)
-    assert 30 < sum(counts[:75]) < 60
+    assert 20 < sum(counts[:75]) < 45
     assert counts[75] == 4

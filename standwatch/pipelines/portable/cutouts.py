@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from standwatch.pipelines.views import CLOSE_UP_SIDE
 
-# Widths and heights, smallest first. Each costs 50 MB once it is compiled, so they are few.
-SHAPES = ((128, CLOSE_UP_SIDE), (CLOSE_UP_SIDE, CLOSE_UP_SIDE), (384, 384))
+# Widths and heights, smallest first. Each takes 40 MB once compiled, so they are few.
+SHAPES = ((128, CLOSE_UP_SIDE), (CLOSE_UP_SIDE, CLOSE_UP_SIDE))
 _CALL = 10_000  # what a call of the network costs besides, in pixels
 _WORTHWHILE = 0.8  # of a whole picture's cost
 
