@@ -33,11 +33,16 @@ class Cutout(NamedTuple):
     step: float  # the picture's pixels to one of the network's
     shape: tuple[int, int]
 
+    @property
+    def box(self) -> tuple[float, float, float, float]:
+        width, height = self.shape
+        return self.left, self.top, self.left + width * self.step, self.top + height * self.step
+
     def cuts(self, box: Sequence[float], size: tuple[int, int], clearance: float) -> bool:
         """Whether a box reaches an edge that is not the picture's own, to so many pixels."""
         near = clearance * self.step
-        for axis, start in enumerate((self.left, self.top)):
-            end = start + self.shape[axis] * self.step
+        for axis in (0, 1):
+            start, end = self.box[axis::2]
             if (start > 1 and box[axis] < start + near) or (
                 end < size[axis] - 1 and box[axis + 2] > end - near
             ):

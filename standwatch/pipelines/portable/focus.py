@@ -68,40 +68,42 @@ class Focus:
         now, moved = frame.t + _ROUNDING_S, self._motion.cells(frame.t, frame.image)
         if frame.size != self._size:
             self._size, self._opened_at = frame.size, frame.t
-        cutouts = None
-        if now - self._swept_at < self._sweep_s and now - self._opened_at >= LAG_S:
-            scale = self._yolo.scale_for(frame.size)
-            cutouts = cutouts_for(self._wanted(frame, known, moved, scale), frame.size, scale)
+        is_followed = now - self._swept_at < self._sweep_s and now - self._opened_at >= LAG_S
+        cutouts = self._cutouts(frame, known, moved) if is_followed else None
         if cutouts is None:
             self._swept_at = self._scanned_at = frame.t
         return cutouts
 
-    def _wanted(self, frame: Frame, known: Known, moved: Moved, whole_scale: float) -> list[Wanted]:
-        def round_body(box: list[float], margin: float, plain: bool) -> Wanted:
+    def _cutouts(self, frame: Frame, known: Known, moved: Moved) -> list[Cutout] | None:
+        size, whole_scale = frame.size, self._yolo.scale_for(frame.size)
+
+        def round_body(box: list[float], margin: float = _MARGIN, plain: bool = False) -> Wanted:
             length = max(box[2] - box[0], box[3] - box[1], 16)
             scale = min(_BODY_PIXELS / length, whole_scale) if plain else whole_scale
-            return wanted_round(box, margin * length, scale, frame.size)
+            return wanted_round(box, margin * length, scale, size)
 
-        people, trusted = known.people, frame.t >= known.wary_until
+        people, is_trusted = known.people, frame.t >= known.wary_until
         rows = list(zip(people.boxes.tolist(), people.scores.tolist(), strict=True))
-        wanted = [round_body(box, _MARGIN, trusted) for box, score in rows if score >= _PLAIN]
+        wanted = [round_body(box, plain=is_trusted) for box, score in rows if score >= _PLAIN]
         elsewhere = moved.without(each[:4] for each in wanted)
         wanted += [
-            round_body(box, _LOST_MARGIN, False)
+            round_body(box, _LOST_MARGIN)
             for t, box in known.lost
             if frame.t - t < _KEEN_S or elsewhere.shows_in(box)
         ]
         wanted += [
-            round_body(box, _MARGIN, False)
+            round_body(box)
             for box, score in rows
             if score < _PLAIN and (moved if score >= _POSSIBLE else elsewhere).shows_in(box)
         ]
-        if frame.t + _ROUNDING_S - self._scanned_at >= _NEWCOMER_S or elsewhere.is_widespread:
-            patches = elsewhere.without(each[:4] for each in wanted).patches()
-            wanted += [round_body(box, _MARGIN, False) for box in patches]
-            if patches:
-                self._scanned_at = frame.t
-        return wanted
+        cutouts = cutouts_for(wanted, size, whole_scale)
+        is_due = frame.t + _ROUNDING_S - self._scanned_at >= _NEWCOMER_S or elsewhere.is_widespread
+        if cutouts is None or not is_due:
+            return cutouts
+        if not (patches := moved.without(cutout.box for cutout in cutouts).patches()):
+            return cutouts
+        self._scanned_at = frame.t
+        return cutouts_for([*wanted, *map(round_body, patches)], size, whole_scale)
 
 
 def look(yolo: YoloPose, frame: Frame, known: Known, cutouts: list[Cutout] | None) -> Look:
