@@ -28,6 +28,7 @@ class Sighting:
     people: People
     image: Image | None = None  # at `size`, where the back end has it at hand
     objects: Objects = field(default_factory=Objects.none)
+    after_key: bool = True  # as in `Frame`
 
 
 @dataclass(frozen=True, slots=True)

@@ -14,6 +14,7 @@ class Frame:
     t: float  # seconds into the source
     time: float  # Unix time at which it was decoded
     image: Image
+    after_key: bool = True  # it is a key frame, or the first to be analysed after one
 
     @property
     def size(self) -> tuple[int, int]:

@@ -96,7 +96,7 @@ class _Camera:
             people = self._second_look.complete(item.t, item.image, people)
         if item.image is None:
             return Seen(Observations(*when, item.size, people, item.objects))
-        health = self._picture_health.judge(item.t, item.image, bool(len(people)))
+        health = self._picture_health.judge(item.t, item.image, bool(len(people)), item.after_key)
         seen = Observations(*when, item.size, people, item.objects, health)
         for stage in self._stages:
             seen = stage(seen, item.image)

@@ -8,6 +8,7 @@ from standwatch.risk.observations import Health
 from tests.running import DEMO, events_in, ffmpeg, pictures_in, standwatch
 
 NOISE = "noise=alls=12:allf=t"
+FAINT = "noise=alls=3:allf=t"  # the encoder passes it in key frames alone
 AFTER = "enable='gte(t,2)'"
 CLOCK = "drawbox=8:4:90:10:white:fill"
 FILTERS = {
@@ -42,6 +43,8 @@ def test_blind_cameras_are_reported_within_15_s_and_quiet_ones_are_not(room, tmp
         )
         for name, filters in FILTERS.items()
     ]
+    smart = ["-vf", f"format=yuv420p,{FAINT}", "-g", 100, "-crf", 30, "-preset", "veryfast"]
+    clips.append(ffmpeg(*film, *smart, tmp_path / "smart_codec.mp4"))
     log = tmp_path / "events.jsonl"
     assert standwatch("run", *clips, "--pose", "blazepose", "--events", log).returncode == 0
     events = events_in(log)
@@ -51,7 +54,6 @@ def test_blind_cameras_are_reported_within_15_s_and_quiet_ones_are_not(room, tmp
     assert all(event["t"] <= 2 + 15 for event in events)
 
 
-FAINT = "noise=alls=3:allf=t"  # the encoder passes it in key frames alone
 KEYS_APART = 75  # frames, which is 15 s
 
 

@@ -13,6 +13,7 @@ from standwatch.pipelines.deepstream.lane import Lane, Passage
 from standwatch.pipelines.deepstream.plan import FRAMES_IN_FLIGHT, Plan
 from standwatch.pipelines.gstreamer import Gst, GstVideo, add_chain
 from standwatch.pipelines.inbox import Inbox
+from standwatch.pipelines.key_frames import KeyFrames
 from standwatch.pipelines.source_thread import SourceThread, hear_demuxers, stamp_of
 from standwatch.pipelines.sources import Source
 from standwatch.pipelines.timing import Pacer
@@ -46,6 +47,7 @@ class Feed(SourceThread[Sighting]):
             *_, decoder = add_chain(self._bin, self._plan.decoding(self._source, self._source.uri))
             hear_demuxers(self._bin, bus)
             self._tap(self._bin)
+            self._keys = KeyFrames(self._bin)
             if isinstance(decoder, Gst.Bin):
                 decoder.connect("deep-element-added", _set_up_uploads, self._plan.copying)
             decoder.connect("pad-added", lambda _, pad: self._watch_pad(pad))
@@ -126,8 +128,9 @@ class Feed(SourceThread[Sighting]):
 
     def _keep_picture(self, _pad: Any, buffer: Any, framing: Framing) -> bool:
         image = self._analysis.metadata.picture(buffer)
+        stamp = stamp_of(buffer)
         self.lane.arriving = Passage(
-            self._source.name, buffer.pts, stamp_of(buffer), image, framing
+            self._source.name, buffer.pts, stamp, image, framing, self._keys.has_one_passed(stamp)
         )
         return True
 

@@ -21,6 +21,7 @@ class Passage:
     stamp: float
     image: np.ndarray
     framing: Framing
+    after_key: bool
     people: People | None = None  # in the networks' pixels, once the pose network has run
 
 

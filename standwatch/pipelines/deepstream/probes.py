@@ -53,6 +53,7 @@ class Probes:
                 size=size,
                 people=people_in_source(people, to_source, size),
                 image=passage.image,
+                after_key=passage.after_key,
                 objects=self._things(frame, passage.framing),
             )
             self._inbox.put(passage.camera, passage.stamp, sighting)

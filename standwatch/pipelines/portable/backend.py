@@ -96,7 +96,8 @@ def _track(
     for item in items:
         if isinstance(item, Frame):
             people = trackers[item.camera].update(item.t, next(untracked))
-            batch.append(Sighting(item.camera, item.t, item.time, item.size, people, item.image))
+            when = item.camera, item.t, item.time
+            batch.append(Sighting(*when, item.size, people, item.image, after_key=item.after_key))
             continue
         if isinstance(item, Ended):
             trackers.pop(item.camera, None)

@@ -9,6 +9,7 @@ from standwatch.pipelines.frames import Frame
 from standwatch.pipelines.gstreamer import Element, Gst, GstVideo, add_chain
 from standwatch.pipelines.images import Planar, yuv_to_rgb
 from standwatch.pipelines.inbox import Inbox
+from standwatch.pipelines.key_frames import KeyFrames
 from standwatch.pipelines.source_thread import SourceThread, hear_demuxers, stamp_of
 from standwatch.pipelines.sources import Source
 from standwatch.pipelines.timing import Pacer
@@ -49,9 +50,10 @@ class Reader(SourceThread[Frame]):
         decoder.connect("source-setup", _set_up_rtsp)
         hear_demuxers(decoder, pipeline.get_bus())
         self._tap(decoder)
+        pull = functools.partial(self._pull, pipeline, sink, KeyFrames(decoder))
         try:
             pipeline.set_state(Gst.State.PLAYING)
-            return self._follow(pipeline.get_bus(), lambda: self._pull(pipeline, sink), sink.is_eos)
+            return self._follow(pipeline.get_bus(), pull, sink.is_eos)
         finally:
             pipeline.set_state(Gst.State.NULL)
 
@@ -59,11 +61,13 @@ class Reader(SourceThread[Frame]):
         due = self._is_due(info.get_buffer(), pacer)
         return Gst.PadProbeReturn.OK if due else Gst.PadProbeReturn.DROP
 
-    def _pull(self, pipeline: Any, sink: Any) -> bool:
+    def _pull(self, pipeline: Any, sink: Any, keys: KeyFrames) -> bool:
         if sample := sink.try_pull_sample(Gst.SECOND // 20):
             self._open(pipeline)
-            frame = functools.partial(Frame, self._source.name, image=_picture(sample))
-            self._inbox.put(self._source.name, stamp_of(sample.get_buffer()), frame)
+            camera, stamp = self._source.name, stamp_of(sample.get_buffer())
+            after_key = keys.has_one_passed(stamp)
+            frame = functools.partial(Frame, camera, image=_picture(sample), after_key=after_key)
+            self._inbox.put(camera, stamp, frame)
         return bool(sample)
 
 
