@@ -8,9 +8,10 @@ from typing import Literal
 from standwatch.app import nvidia
 from standwatch.app.config import BLAZEPOSE, Config, PoseSettings
 from standwatch.app.conversion import converted_yolo
+from standwatch.app.missing_models import MissingDetectorError, MissingYoloError
 from standwatch.app.outputs.wall import describe_wall
 from standwatch.app.perception import Perception
-from standwatch.engines.catalogue import MissingModelError
+from standwatch.engines.catalogue import YOLOX_NANO, MissingModelError
 from standwatch.engines.engine import LoadEngine, closed_with
 from standwatch.engines.openvino_engine import OpenVinoEngine
 from standwatch.errors import UsageError
@@ -64,7 +65,11 @@ def _stages(rules: RuleSettings, load: LoadEngine, find: FindInViews | None) -> 
     if rules.fatigue.enabled:
         stages.append(face_stage(rules.fatigue))
     if rules.distraction.enabled:
-        stages.append(object_stage(rules.distraction, load))
+        try:
+            stages.append(object_stage(rules.distraction, load))
+        except MissingModelError as error:
+            why = str(error).removesuffix(YOLOX_NANO.or_without)
+            raise MissingDetectorError(why, YOLOX_NANO.way_without) from error
     return stages
 
 
@@ -92,5 +97,5 @@ def _load_finder(pose: PoseSettings) -> PoseFinder:
     try:
         model = converted_yolo(pose.yolo_weights, pose.precision)
     except MissingModelError as error:
-        raise MissingModelError(f"{error}; or go without it, with --pose {BLAZEPOSE}") from error
+        raise MissingYoloError(str(error), f"--pose {BLAZEPOSE}") from error
     return YoloFinder(YoloPose(model, OpenVinoEngine, pose.input_size), pose.sweep_s)

@@ -1,6 +1,6 @@
 """Events in words that a person can read."""
 
-from standwatch.risk.events import Event
+from standwatch.risk.events import CAMERA_FAULT, Event
 from standwatch.risk.rules import danger_sign, distraction, edge, fatigue, fight, unattended
 
 _EXPLAINED = {
@@ -62,7 +62,7 @@ def _reason(event: Event) -> str:
         return _EXPLAINED[event.kind](event.kind, facts)
     if "detail" in facts:  # the service's own faults
         return str(facts["detail"])
-    if event.kind == "camera_fault":
+    if event.kind == CAMERA_FAULT:
         return f"the picture has been {facts['fault']} for {facts['for_s']:.0f} s"
     if event.kind == "fall":
         words = f"came down {facts['descent']:.1f} body heights, at {facts['speed']:.1f} a second"

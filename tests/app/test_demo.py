@@ -8,7 +8,7 @@ import pytest
 from standwatch.app import watching
 from standwatch.app.commands.demo import demo
 from standwatch.app.config import PROFILES
-from standwatch.engines.catalogue import YOLOX_NANO, MissingModelError
+from standwatch.app.missing_models import MissingDetectorError
 from standwatch.errors import StandwatchError
 from tests.running import DEMO, events_in, pictures_in, standwatch
 
@@ -43,7 +43,7 @@ def test_the_demo_goes_without_a_missing_detector_and_fails_on_a_missed_alert(
 ):
     def watch(sources, config, *_):
         if config.rules.distraction.detector != "none":
-            raise MissingModelError(f"cannot download {YOLOX_NANO.file}{YOLOX_NANO.or_without}")
+            raise MissingDetectorError("cannot download it", "a setting")
         assert config.site.of_kind("edge")
         return watching.Outcome()
 

@@ -96,15 +96,14 @@ def _raised_by(clip: Path) -> list[str]:
 
 
 def _going_without(error: StandwatchError, flags: dict[str, Any]) -> dict[str, Any]:
-    """The way round that the error itself offers, if it has not been tried or ruled out."""
+    """The flags that go without a missing model, unless they were tried or are ruled out."""
     from standwatch.app.config import BLAZEPOSE
-    from standwatch.engines.catalogue import YOLOX_NANO
+    from standwatch.app.missing_models import MissingDetectorError, MissingYoloError
 
-    why, _, way = str(error).partition("; or go without it")
-    if BLAZEPOSE in way and not flags["pose"]["model"]:
-        typer.echo(f"Falling back to BlazePose: {why}", err=True)
+    if isinstance(error, MissingYoloError) and not flags["pose"]["model"]:
+        typer.echo(f"Falling back to BlazePose: {error.why}", err=True)
         return flags | {"pose": {"model": BLAZEPOSE}, "backend": "portable"}
-    if YOLOX_NANO.file in why and "rules" not in flags:
-        typer.echo(f"Going without the phone detector: {why}", err=True)
+    if isinstance(error, MissingDetectorError) and "rules" not in flags:
+        typer.echo(f"Going without the phone detector: {error.why}", err=True)
         return flags | {"rules": {"distraction": {"detector": "none"}}}
     raise error

@@ -9,13 +9,12 @@ from standwatch.pipelines.packet_file import JPEG
 from standwatch.pipelines.packets import Packet, PacketRing
 from standwatch.pipelines.runner import Analysed
 from standwatch.pipelines.timing import Pacer
-from standwatch.risk.events import Event
+from standwatch.risk.events import CAMERA_FAULT, Event
 from standwatch.risk.observations import Faces, Health
 
 BEFORE_S = AFTER_S = 10.0
 _SPARE_S = 2.0  # in a shared space, an alert may be raised by another camera's frame
 _MOST_FRAMES = 5000
-_FAULT = "camera_fault"
 
 
 @dataclass
@@ -63,7 +62,7 @@ class History:
         newest = self._frames[-1]
         health, alerts = newest.observations.health, newest.assessment.open
         # The pictures from before a fault are kept until its alert has them, and no longer.
-        if health is not Health.OK and any(alert.kind == _FAULT for alert in alerts):
+        if health is not Health.OK and any(alert.kind == CAMERA_FAULT for alert in alerts):
             self._well, self._latest = None, None if health is Health.LOST else self._latest
         before = (self._well.observations.t if self._well else self.t) - BEFORE_S - _SPARE_S
         while self._frames[0].observations.t < before:
@@ -74,7 +73,7 @@ class History:
 
     def begin(self, alert: Event) -> tuple[Analysed, Excerpt] | None:
         """The frame for its snapshot, and its seconds so far. None if there is no picture."""
-        frame = (self._well if alert.kind == _FAULT else None) or self._latest
+        frame = (self._well if alert.kind == CAMERA_FAULT else None) or self._latest
         if frame is None:
             return None
         seen = frame.observations

@@ -1,14 +1,23 @@
 """Which alerts are wanted now. What cannot be known counts as armed."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from datetime import datetime
 
 from standwatch.app.service.arming_settings import ArmingSettings
 from standwatch.app.service.schedule import Period
 from standwatch.app.service.status import ArmingStatus
+from standwatch.errors import UsageError
 from standwatch.risk.events import Event
 
 _CLOCK_IS_SET_FROM = 2026  # a box with no battery starts in 1970
+
+
+def is_armed(event: Event, states: Iterable[ArmingStatus]) -> bool:
+    return all(
+        state.armed
+        for state in states
+        if event.kind in state.kinds and event.camera in (state.cameras or [event.camera])
+    )
 
 
 class Arming:
@@ -39,11 +48,18 @@ class Arming:
         return event.id not in self._held
 
     def wants(self, event: Event) -> bool:
-        return all(
-            state.armed
-            for state in self.states
-            if event.kind in state.kinds and event.camera in (state.cameras or [event.camera])
-        )
+        return is_armed(event, self.states)
+
+    def switch(self, name: str, armed: bool, by: str) -> bool:
+        """Whether that changed it. It counts from the next `update`."""
+        if not (name in self._groups and self._groups[name].switch):
+            raise UsageError(f"there is no switch called '{name}' under `arming`")
+        if armed == (name not in self.switched_off):
+            return False
+        others = {each: who for each, who in self.switched_off.items() if each != name}
+        self.switched_off = others if armed else others | {name: by}
+        self._note(f"{by} switched '{name}' {'on' if armed else 'off'}")
+        return True
 
     def forget(self) -> None:
         """Nothing will clear what is held."""

@@ -45,6 +45,7 @@ class Desk:
             each.id: _Case(each, now - max(time.time() - each.raised.time, 0), now, orphaned=True)
             for each in ledger.read(lambda store: store.unfinished()) or ()
         }
+        self._drop_the_oldest()
 
     @property
     def incidents(self) -> tuple[Incident, ...]:
@@ -94,7 +95,7 @@ class Desk:
 
     def remind(self) -> None:
         now = time.monotonic()
-        for case in list(self._cases.values()):
+        for case in self._cases.values():
             incident = case.incident
             # One that is over is repeated ever more rarely, so that it drowns no new one.
             wait_s = self._remind_s * (1 if incident.is_open else 2 ** min(case.reminders, 20))
@@ -102,7 +103,8 @@ class Desk:
             if is_due and incident.raised.level == "S3" and incident.awaits_answer:
                 case.reminded, case.reminders = now, case.reminders + 1
                 # Counted in seconds since the alert, so that no restart repeats a number.
-                self._publish("reminder", incident, max(round(now - case.began), 1))
+                count = max(round(now - case.began), 1)
+                self._post.send(Message("reminder", incident, time.time(), count), kept=False)
 
     def _find(self, name: str) -> Incident:
         if case := self._cases.get(name):
@@ -111,8 +113,8 @@ class Desk:
             return stored
         raise UsageError("there is no such alert; it may be too old to be kept")
 
-    def _publish(self, news: News, incident: Incident, count: int = 0) -> None:
-        message = Message(news, incident, time.time(), count)
+    def _publish(self, news: News, incident: Incident) -> None:
+        message = Message(news, incident, time.time())
         kept = self._ledger.save(incident, along=lambda: self._post.keep(message))
         self._post.send(message, kept)
         self._follow(incident)
@@ -123,5 +125,8 @@ class Desk:
         self._cases[incident.id].incident = incident
         if not (incident.is_open or incident.awaits_answer):
             del self._cases[incident.id]
+        self._drop_the_oldest()
+
+    def _drop_the_oldest(self) -> None:
         for old in [each for each in self.incidents if not each.is_open][:-_MOST_UNANSWERED]:
             del self._cases[old.id]

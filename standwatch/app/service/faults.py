@@ -26,7 +26,8 @@ class CameraFaults:
         self._began = time.monotonic()
         self._pulsed = math.inf
         self._seeing_since: dict[str, float] = {}
-        self._of_rules: dict[str, Event] = {}  # by camera
+        self._of_rules: dict[str, Event] = {}  # by camera, until the rule clears it
+        self._why_stalled = ""
 
     def hear(self, pulse: Pulse) -> None:
         self._pulsed = time.monotonic()
@@ -45,33 +46,33 @@ class CameraFaults:
         else:
             self._of_rules.pop(event.camera, None)
 
-    def stall(self, why: str) -> None:
-        """No camera is being analysed."""
-        self.cameras = {name: CameraStatus(name, "stalled") for name in self.cameras}
-        self._seeing_since, self._of_rules, self._pulsed = {}, {}, -math.inf
-        for name in self.cameras:
-            self._raise(self._own(name, "stalled", f"it is not being watched: {why}"))
+    def lose_worker(self, why: str) -> None:
+        self._of_rules = {}
+        self._stall(why)
+        self.tend()
 
     def tend(self) -> None:
         now = time.monotonic()
         if _STALLED_AFTER_S < now - self._pulsed < math.inf:
-            self.stall("the analysis has stopped")
+            self._stall("the analysis has stopped")
+        faulty = {alert.camera for alert in self._desk.open if alert.kind == CAMERA_FAULT}
         for name, camera in self.cameras.items():
-            if of_rule := self._of_rules.pop(name, None):
-                if not self._raise(of_rule):
-                    self._of_rules[name] = of_rule
-            elif camera.sight == "slow":
-                cause = "this box is overloaded" if camera.overloaded else "no more are decoded"
-                rate = f"{camera.fps:g} frames a second are analysed, of {LEAST_FPS} needed"
-                self._raise(self._own(name, "slow", f"{rate}: {cause}"))
-            elif camera.sight == "starting" and now - self._began > _STARTS_WITHIN_S:
-                self._raise(self._own(name, "stalled", "it is not being watched yet"))
+            fault = name not in faulty and (self._of_rules.get(name) or self._own(camera, now))
+            if fault and self._wanted(fault):
+                self._desk.announce(fault)
+        # A pulse may be older than the rule's word.
+        well = self._seeing_since.keys() - self._of_rules.keys()
         for alert in self._desk.open:
-            if alert.kind == CAMERA_FAULT and alert.camera in self._seeing_since:
+            if alert.kind == CAMERA_FAULT and alert.camera in well:
                 self._desk.clear(alert, "the picture is back")
         for incident in self._desk.orphans:
             if reason := self._why_over(incident, now):
                 self._desk.clear(incident.raised, reason)
+
+    def _stall(self, why: str) -> None:
+        """No camera is being analysed."""
+        self.cameras = {name: CameraStatus(name, "stalled") for name in self.cameras}
+        self._seeing_since, self._pulsed, self._why_stalled = {}, -math.inf, why
 
     def _why_over(self, orphan: Incident, now: float) -> str | None:
         """For an alert that a lost worker left open. An emergency waits for a person."""
@@ -88,18 +89,20 @@ class CameraFaults:
         orphans = {each.id for each in self._desk.orphans}
         return None if all(a.id in orphans for a in alike) else "it has been raised anew"
 
-    def _own(self, camera: str, fault: str, detail: str) -> Event:
-        at = Instant(camera, self._t.get(camera, 0.0), time.time())
+    def _own(self, camera: CameraStatus, now: float) -> Event | None:
+        if camera.sight == "slow":
+            cause = "this box is overloaded" if camera.overloaded else "no more are decoded"
+            rate = f"{camera.fps:g} frames a second are analysed, of {LEAST_FPS} needed"
+            fault, detail = "slow", f"{rate}: {cause}"
+        elif camera.sight == "stalled":
+            fault, detail = "stalled", f"it is not being watched: {self._why_stalled}"
+        elif camera.sight == "starting" and now - self._began > _STARTS_WITHIN_S:
+            fault, detail = "stalled", "it is not being watched yet"
+        else:
+            return None
+        at = Instant(camera.name, self._t.get(camera.name, 0.0), time.time())
         why: Evidence = {"fault": fault, "for_s": 0.0, "detail": detail}
         return Event.raised(at, None, CAMERA_FAULT, "S2", 1.0, why)
-
-    def _raise(self, fault: Event) -> bool:
-        """Whether the camera now has one."""
-        if any((a.kind, a.camera) == (CAMERA_FAULT, fault.camera) for a in self._desk.open):
-            return True
-        if wanted := self._wanted(fault):
-            self._desk.announce(fault)
-        return wanted
 
 
 def settle_system_faults(desk: Desk, at: Instant, faults: Mapping[str, str]) -> None:

@@ -20,15 +20,20 @@ class Gauge:
         self._frames: deque[float] = deque()
         self._drops: deque[tuple[float, int]] = deque([(-math.inf, 0)])
         self._since = math.inf  # when pictures last began to come
+        self._returned = -math.inf  # from its last gap
         self._slow = False
         self._delay_s = 0.0
 
     def see(self, now: float, health: Health, delay_s: float) -> None:
+        was_lost = self._health is Health.LOST
         self._health, self._delay_s = health, delay_s
         if health is not Health.LOST:
             self._frames.append(now)
             self._since = min(self._since, now)
-        elif not self._slow:  # a gap is a fault of its own, and says nothing of the rate
+            self._returned = now if was_lost else self._returned
+        elif not (was_lost or self._slow) and now - self._returned >= _OVER_S:
+            # One gap says nothing of the rate. Gap upon gap does, and each may be too short
+            # to be a fault of its own.
             self._frames.clear()
             self._since = math.inf
 

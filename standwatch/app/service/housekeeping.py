@@ -5,6 +5,7 @@ import os
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 
 from standwatch.app.service.status import StoreStatus
@@ -56,6 +57,7 @@ class Housekeeper:
         while not self._closing.is_set():
             try:
                 self.status = retention.sweep()
-            except StoreError as error:
-                self.status = StoreStatus(self.status.used_bytes, 0, str(error))
+            except Exception as error:  # if this thread ended, the disk would fill in silence
+                why = error if isinstance(error, StoreError) else f"retention failed: {error!r}"
+                self.status = replace(self.status, problem=str(why))
             self._closing.wait(_SWEEP_EVERY_S)

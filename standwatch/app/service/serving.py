@@ -34,9 +34,10 @@ def serve(
             ledger = Ledger(stack.enter_context(closing(store)))
         except StoreError as error:
             ledger, aside = Ledger(None, f"{error}; mend that, and restart"), None
+        stack.callback(ledger.catch_up)
         supervisor = Supervisor(job, ledger, stack)
         if aside:
-            supervisor.complain(f"the store was damaged, and was moved to {aside}")
+            supervisor.problems.complain(f"the store was damaged, and was moved to {aside}")
         dashboard = Dashboard(config.dashboard, supervisor, ledger.store, supervisor.dispatch)
         stack.callback(dashboard.close)
         supervisor.step()

@@ -1,12 +1,13 @@
 """How a box is doing now, for the dashboard, Prometheus and MQTT."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from standwatch.app.store.incident import Incident
 from standwatch.risk.events import Level
 
 Sight = Literal["starting", "ok", "lost", "frozen", "covered", "dark", "slow", "stalled"]
+STUCK = "the service is stuck, and handles no alerts"
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,6 +67,11 @@ class Status:
     uptime_s: float = 0.0  # over which `raised` and `restarts` are counted
     restarts: int = 0  # of the worker
     privacy: bool = False
+
+    def stuck(self) -> "Status":
+        """What it must say once nothing renews it."""
+        cameras = tuple(CameraStatus(camera.name, "stalled") for camera in self.cameras)
+        return replace(self, problems=(STUCK,), cameras=cameras)
 
 
 @dataclass(frozen=True, slots=True)

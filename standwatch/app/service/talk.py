@@ -5,8 +5,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from standwatch.app.config import Config
-from standwatch.app.service.status import CameraStatus
+from standwatch.app.service.status import ArmingStatus, CameraStatus
 from standwatch.pipelines.sources import Source
+from standwatch.risk.events import Event
 from standwatch.risk.zones import Zone
 
 
@@ -15,6 +16,7 @@ class Job:
     config: Config
     sources: list[Source]
     store: Path
+    arming: tuple[ArmingStatus, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -28,6 +30,16 @@ class Acknowledged:
     incident: str
 
 
+@dataclass(frozen=True)
+class Rearm:
+    arming: tuple[ArmingStatus, ...]
+
+
+@dataclass(frozen=True)
+class Announced:
+    alert: Event
+
+
 class PictureWish(NamedTuple):
     camera: str
     overlay: bool
@@ -38,7 +50,7 @@ class Stop:
     pass
 
 
-Order = Job | Rezone | Acknowledged | PictureWish | Stop
+Order = Job | Rezone | Rearm | Announced | Acknowledged | PictureWish | Stop
 
 
 @dataclass(frozen=True)

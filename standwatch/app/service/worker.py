@@ -13,14 +13,17 @@ from multiprocessing.connection import Connection
 from queue import SimpleQueue
 
 from standwatch.app.assembly import assemble
+from standwatch.app.config import BLAZEPOSE
 from standwatch.app.evidence.pictures import jpeg
 from standwatch.app.evidence.recorder import Recorder
+from standwatch.app.missing_models import MissingYoloError
 from standwatch.app.outputs.bnwas.output import shows_lookout
 from standwatch.app.outputs.heartbeat import Heartbeat
 from standwatch.app.outputs.wall import Wall
 from standwatch.app.overlay import persons
 from standwatch.app.service import talk
 from standwatch.app.service.gauge import Gauge
+from standwatch.app.service.witness import Witness
 from standwatch.errors import StandwatchError
 from standwatch.pipelines.backend import Ended
 from standwatch.pipelines.runner import Analysed, assess
@@ -55,6 +58,7 @@ class Worker:
             recorder = Recorder(self._job.store, config.privacy, self._complain)
             batches = stack.enter_context(closing(perception.observe(recorder.tapped(sources))))
             stack.enter_context(closing(recorder))  # first, as a stuck source may never close
+            witness = Witness(self._job.arming, recorder.take, monitor.acknowledge)
             for batch in batches:
                 for item in assess(batch, monitor):
                     if isinstance(item, Event):
@@ -68,10 +72,10 @@ class Worker:
                         raise StandwatchError(
                             f"{item.camera}: {item.failure or 'it is a recording'}"
                         )
-                    recorder.take(item)
+                    witness.take(item)
                 if time.monotonic() - self._pulsed >= _PULSE_S:
                     self._pulse()
-                if not self._obey(monitor):
+                if not self._obey(monitor, witness):
                     return
 
     def send(self, report: object) -> None:
@@ -87,12 +91,16 @@ class Worker:
                 self._orders.put(self._line.recv())
         self._orders.put(talk.Stop())
 
-    def _obey(self, monitor: Monitor) -> bool:
+    def _obey(self, monitor: Monitor, witness: Witness) -> bool:
         """False once told to stop."""
         while not self._orders.empty():
             match self._orders.get():
                 case talk.Rezone(camera, zones):
                     monitor.rezone(camera, zones)
+                case talk.Rearm(arming):
+                    witness.arming = arming
+                case talk.Announced(alert):
+                    witness.announced(alert)
                 case talk.Acknowledged(incident):
                     monitor.acknowledge(incident)
                 case talk.PictureWish() as wish:
@@ -142,6 +150,8 @@ def main() -> None:
         worker = Worker(Connection(int(sys.argv[1])))
         try:
             worker.watch()
+        except MissingYoloError as error:  # `serve` has no --pose
+            worker.send(MissingYoloError(error.why, f"'pose: {{model: {BLAZEPOSE}}}' in --config"))
         except StandwatchError as error:
             worker.send(error)
 

@@ -95,7 +95,7 @@ class WorkerProcess:
         life, now = self._life, time.monotonic()
         if life is None:
             if now >= self._start_at:
-                self._life = _Life(self._job(), self._reports.put)
+                self._start(now)
             return
         # An engine that is built on first use looks like a hang, so patience grows with each.
         patience = min(_HUNG_AFTER_S * 2**self._hangs, _LONGEST_START_S)
@@ -107,8 +107,7 @@ class WorkerProcess:
                 return
             life.error, self._hangs = StandwatchError("the worker hung"), self._hangs + 1
         self._life = None
-        self._reports.put(Death(life.end()))
-        self._start_at, self._deaths = now + min(self._deaths, _LONGEST_PAUSE_S), self._deaths + 1
+        self._mourn(life.end(), now)
 
     def close(self) -> None:
         life, self._life = self._life, None
@@ -117,3 +116,13 @@ class WorkerProcess:
             with suppress(subprocess.TimeoutExpired):
                 life.process.wait(_STOPS_WITHIN_S if life.pulsed < math.inf else 0)
             life.end()
+
+    def _start(self, now: float) -> None:
+        try:
+            self._life = _Life(self._job(), self._reports.put)
+        except OSError as error:  # out of memory or of files, which is often why the last one died
+            self._mourn(StandwatchError(f"no worker can be started: {error.strerror}"), now)
+
+    def _mourn(self, error: StandwatchError, now: float) -> None:
+        self._reports.put(Death(error))
+        self._start_at, self._deaths = now + min(self._deaths, _LONGEST_PAUSE_S), self._deaths + 1

@@ -1,12 +1,13 @@
 """The supervisor's handling of alerts, over a real store and a clock that the test turns."""
 
 import resource
+import sqlite3
 from contextlib import closing, contextmanager
 
 import pytest
 
 from standwatch.app.service import desk as desk_module
-from standwatch.app.service import faults
+from standwatch.app.service import faults, ledger
 from standwatch.app.service.desk import Desk
 from standwatch.app.service.drawn_zones import DrawnZones
 from standwatch.app.service.faults import CameraFaults
@@ -14,6 +15,7 @@ from standwatch.app.service.gauge import Gauge
 from standwatch.app.service.ledger import Ledger
 from standwatch.app.service.status import CameraStatus
 from standwatch.app.service.talk import Pulse
+from standwatch.app.store import database
 from standwatch.app.store.store import Store
 from standwatch.risk.events import Event, Instant
 from standwatch.risk.observations import Health
@@ -33,9 +35,9 @@ class Box:
         return 1.8e9 + self.now + self.wall_jump
 
     def start(self):
-        self.sent, self.ledger = [], Ledger(self.store)
+        self.sent, self.ledger, self.is_armed = [], Ledger(self.store), True
         self.desk = Desk(self.ledger, self, lambda _: None, 60)
-        self.faults = CameraFaults(self.desk, ["hall"], lambda _: True)
+        self.faults = CameraFaults(self.desk, ["hall"], lambda _: self.is_armed)
 
     def keep(self, message):
         pass
@@ -123,11 +125,12 @@ def test_a_camera_has_one_fault_through_a_loss_a_dead_worker_and_a_restart(box):
     box.run(3, "lost")
     box.alert("camera_fault", "S2")
     box.run(1, "lost")
-    box.faults.stall("the worker died")
+    box.faults.lose_worker("the worker died")
     assert box.told() == ["raised camera_fault"]
     box.start()
     box.run(6, "lost")
-    box.alert("camera_fault", "S2")
+    lost = box.alert("camera_fault", "S2")
+    box.faults.take(lost.cleared(Instant("hall", box.now, box.time()), "the picture is back"))
     box.run(20, "slow")
     assert box.told() == []
     box.run(2)
@@ -141,6 +144,60 @@ def test_a_silent_or_slow_analysis_is_a_fault(box, sight, after_s, fault):
     box.run(1)
     box.run(after_s, sight)
     assert [alert.evidence["fault"] for alert in box.desk.open] == [fault]
+
+
+def test_a_pulse_from_before_a_fault_does_not_clear_it(box):
+    box.run(1)
+    box.alert("camera_fault", "S2")
+    box.faults.tend()
+    box.run(30, "lost")
+    assert box.told() == ["raised camera_fault"]
+
+
+def test_a_stall_that_began_while_disarmed_is_a_fault_on_arming(box):
+    box.is_armed = False
+    box.faults.lose_worker("the worker died")
+    box.run(5, None)
+    assert box.told() == []
+    box.is_armed = True
+    box.run(5, None)
+    assert box.told() == ["raised camera_fault"]
+
+
+def test_a_restart_brings_back_only_the_latest_unanswered_emergencies(box, monkeypatch):
+    falls = []
+    for _ in range(5):
+        box.now += 1
+        falls.append(box.alert())
+        box.desk.clear(falls[-1], "the person got up")
+    monkeypatch.setattr(desk_module, "_MOST_UNANSWERED", 2)
+    box.start()
+    box.run(60)
+    assert [each.incident.id for each in box.sent] == [fall.id for fall in falls[-2:]]
+
+
+def test_a_locked_store_holds_up_one_alert_and_not_each(box, monkeypatch):
+    monkeypatch.setattr(ledger, "time", box)
+    with box.store.database.transaction() as sql:
+        sql.execute("PRAGMA busy_timeout = 0")
+    transaction, waits = box.store.database.transaction, []
+
+    def slowly():
+        waits.append(box.now)
+        box.now += 2
+        return transaction()
+
+    with (
+        closing(sqlite3.connect(box.store.media.store / database.FILE)) as other,
+        monkeypatch.context() as patch,
+    ):
+        other.execute("BEGIN IMMEDIATE")
+        patch.setattr(box.store.database, "transaction", slowly)
+        alerts = [box.alert(kind) for kind in ("fall", "fight", "asleep")]
+    assert (len(box.sent), len(waits)) == (3, 1)
+    box.now += 30
+    box.ledger.tend()
+    assert [each.id for each in box.store.unfinished()] == [alert.id for alert in alerts]
 
 
 def test_a_worker_that_never_gets_going_is_a_fault(box):
@@ -194,6 +251,16 @@ def test_a_camera_that_comes_back_is_not_slow(away_s):
             gauge.see(now, Health.LOST, 0)
         sights.add(gauge.read(now, 0, ()).sight)
     assert sights == {"ok", "lost"}
+
+
+@pytest.mark.parametrize("every_s", [3, 4, 7])
+def test_a_camera_that_gives_a_picture_now_and_then_is_slow(every_s):
+    gauge, sights = Gauge("hall"), []
+    for now in range(60):
+        if now % every_s != 1:
+            gauge.see(now, Health.LOST if now % every_s else Health.OK, 0)
+        sights.append(gauge.read(now, 0, ()).sight)
+    assert set(sights[20:]) == {"slow", "lost"}
 
 
 def test_drawn_zones_last_until_the_configurations_are_changed(box):

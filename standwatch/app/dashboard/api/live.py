@@ -4,12 +4,13 @@ import json
 import secrets
 import time
 
-from fastapi import APIRouter, Response
+from fastapi import APIRouter, HTTPException, Response
 from pydantic import Field
 
 from standwatch.app.dashboard import describing
 from standwatch.app.dashboard.api.context import Body, Served, User
 from standwatch.app.dashboard.pictures import MOST_CAMERAS
+from standwatch.app.service.status import STUCK
 from standwatch.app.store.incident import Verdict
 
 router = APIRouter(prefix="/api")
@@ -38,7 +39,10 @@ class Viewing(Body):
 
 @router.get("/status")
 async def status(context: Served, user: User) -> Response:
-    shown = describing.of_status(context.controls.status()) | {
+    ours = context.controls.status()
+    if STUCK in ours.problems:  # to the page, that is as loud as a server that is gone
+        raise HTTPException(503, STUCK)
+    shown = describing.of_status(ours) | {
         "boxes": [describing.of_box(box) for box in context.fleet.boxes()],
         "now": time.time(),
         "user": user if context.settings.users else None,

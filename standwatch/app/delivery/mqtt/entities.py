@@ -7,7 +7,7 @@ from typing import Any
 
 from standwatch.app.delivery.mqtt.topics import Topics, fingerprint
 from standwatch.app.service.status import Status
-from standwatch.risk.events import SYSTEM_FAULT
+from standwatch.risk.events import CAMERA_FAULT, SYSTEM_FAULT
 
 _SEEING = ("ok", "slow")
 
@@ -76,7 +76,7 @@ def _entities(status: Status, topics: Topics) -> Iterator[_Entity]:
         yield _Entity(sensor, ("seeing", name), f"{name} seeing", seeing)
         for kind in status.kinds:
             path, words = ("alert", name, kind), f"{name} {kind.replace('_', ' ')}"
-            if kind == "camera_fault":
+            if kind == CAMERA_FAULT:
                 yield _Entity(sensor, path, words, (name, kind) in now, problem)
             elif kind != SYSTEM_FAULT:  # which is no camera's
                 yield _Entity(sensor, path, words, (name, kind) in now, safety, name)
