@@ -143,14 +143,27 @@ def _expand(text: str) -> Iterator[Source]:
         yield Source(file.stem, kind, _real(file).as_uri(), str(file), file)
 
 
+def files_in(folder: Path) -> list[Path]:
+    """All but the hidden, at any depth. `rglob` would pass over a locked or linked folder."""
+
+    def refuse(error: OSError) -> None:
+        if Path(error.filename).name != "lost+found":
+            raise UsageError(f"{error.filename}: {error.strerror}; allow reading it, or move it")
+
+    files, seen = [], set()
+    for here, folders, names in os.walk(folder, onerror=refuse, followlinks=True):
+        if (real := _real(Path(here))) in seen:
+            folders.clear()
+            continue
+        seen.add(real)
+        folders[:] = sorted(name for name in folders if not name.startswith("."))
+        files += [Path(here, name) for name in names if not name.startswith(".")]
+    return sorted(files)
+
+
 def _recordings_in(folder: Path) -> list[Path]:
-    """The folder's videos, or else its skeleton files, at any depth."""
-    files = sorted(
-        file
-        for file in folder.rglob("*")
-        if not any(part.startswith(".") for part in file.relative_to(folder).parts)
-        and not file.is_dir()
-    )
+    """The folder's videos, or else its skeleton files."""
+    files = files_in(folder)
     videos = [file for file in files if file.suffix.lower() in VIDEO_SUFFIXES]
     return videos or [file for file in files if file.suffix.lower() == skeleton_file.SUFFIX]
 

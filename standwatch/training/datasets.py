@@ -10,7 +10,7 @@ from typing import TypeVar
 
 from standwatch.configs.strict import suggest
 from standwatch.errors import StandwatchError, UsageError
-from standwatch.pipelines.sources import VIDEO_SUFFIXES, Kind, Source, resolve
+from standwatch.pipelines.sources import VIDEO_SUFFIXES, Kind, Source, files_in, resolve
 from standwatch.risk.skeleton_file import SUFFIX, Recording
 from standwatch.training.importers import cml, kinetics, ntu, nw_ucla, openpose, pyskl
 from standwatch.training.importers.people import RATE
@@ -87,8 +87,7 @@ def find(data: Path, format_name: str | None = None) -> tuple[Format, dict[str, 
 def visible_files(data: Path) -> list[Path]:
     if not data.exists():
         raise UsageError(f"{data}: no such folder; give the folder that holds the data")
-    paths = [data] if data.is_file() else sorted(data.rglob("*"))
-    return [p for p in paths if not any(s.startswith(".") for s in p.relative_to(data).parts)]
+    return files_in(data) if data.is_dir() else [data]
 
 
 def root_of(data: Path) -> Path:

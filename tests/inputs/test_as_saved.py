@@ -2,6 +2,7 @@
 
 import os
 import re
+import subprocess
 
 import numpy as np
 import pytest
@@ -21,6 +22,7 @@ from standwatch.training.detector.images import class_names
 from standwatch.training.extraction import Changes, Extraction
 from standwatch.training.label_sheet import read_sheet
 from tests.inputs.harm import reusing_files
+from tests.running import COMMAND
 from tests.training.importers.test_importers import write
 
 
@@ -98,6 +100,24 @@ def test_files_of_one_stem_get_names_that_say_which(tmp_path):
         write(tmp_path / name, "")
     names = [source.name for source in resolve([str(tmp_path)])]
     assert names == ["mon/cam/00", "tue/cam/00", "tue/door.mkv", "tue/door.mp4", "dvr"]
+
+
+def test_a_linked_folder_is_read_once(tmp_path):
+    write(tmp_path / "disk/a.mp4", "")
+    write(tmp_path / "all/b.mp4", "")
+    (tmp_path / "all/disk").symlink_to(tmp_path / "disk")
+    (tmp_path / "all/again").symlink_to(tmp_path / "all")
+    assert [source.name for source in resolve([str(tmp_path / "all")])] == ["b", "a"]
+
+
+def test_a_locked_folder_is_not_passed_over_in_silence(tmp_path):
+    (tmp_path / "locked").mkdir(0)
+    unprivileged = ["setpriv", "--bounding-set=-all"] * (os.geteuid() == 0)
+    command = [*unprivileged, *COMMAND, "run", tmp_path]
+    result = subprocess.run(command, capture_output=True, text=True)
+    (tmp_path / "locked").rmdir()
+    assert (result.returncode, result.stderr.count("\n")) == (2, 1)
+    assert "locked: Permission denied" in result.stderr
 
 
 @pytest.mark.parametrize("start", [" rtsp://", "rtsp:/", "rtsp//", ""])

@@ -1,4 +1,5 @@
 import json
+import shutil
 import subprocess
 import sys
 from dataclasses import replace
@@ -116,6 +117,10 @@ def test_fine_tuning_refuses_another_network_or_to_replace_its_start(folder, tra
         train(recipe(network={"widths": [8]}), folder, tmp_path, start_from=start)
     with pytest.raises(UsageError, match="would be replaced"):
         train(recipe(), folder, trained, start_from=start)
+    (tmp_path / "fold-2").mkdir()
+    a_fold = shutil.copy(start, tmp_path / "fold-2" / CHECKPOINT)
+    with pytest.raises(UsageError, match="would be replaced"):
+        train(recipe(split={"folds": 2}), folder, tmp_path, start_from=a_fold)
 
 
 def test_overlapping_labels_are_learned_apart(tmp_path):
