@@ -46,7 +46,8 @@ def demo(
 
     marked = _CLIPS / f"{profile}.yaml"
     flags: dict[str, Any] = {"pose": {"model": pose}, "dashboard": {"listen": f"127.0.0.1:{port}"}}
-    config = load_config(marked if marked.is_file() else None, profile, flags)
+    configured = functools.partial(load_config, marked if marked.is_file() else None, profile)
+    config = configured(flags)
     clips = sorted(_CLIPS.glob(f"{profile}*.mp4"))
     if not clips:
         raise UsageError(f"{_CLIPS} has no clip for the profile '{profile}'; install it again")
@@ -60,7 +61,7 @@ def demo(
             break
         except MissingModelError as error:
             flags = _going_without(error, flags)
-            config = load_config(marked if marked.is_file() else None, profile, flags)
+            config = configured(flags)
     if outcome.status:
         raise typer.Exit(outcome.status)
     expected = [(clip.stem, kind) for clip in clips for kind in _raised_by(clip)]

@@ -24,7 +24,7 @@ class Secret(Strict):
     @model_validator(mode="before")
     @classmethod
     def _may_be_bare(cls, value: Any) -> Any:
-        if isinstance(value, int | float):  # YAML has already made 007 into 7
+        if isinstance(value, int | float):
             raise ValueError("put it in quotes")
         return {"text": value} if isinstance(value, str) else value
 

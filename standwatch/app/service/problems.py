@@ -3,14 +3,14 @@
 import math
 import time
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from standwatch.app.delivery.dispatch import Dispatch
 from standwatch.app.outputs.bnwas.output import Bnwas
 from standwatch.app.service.housekeeping import Housekeeper
 from standwatch.app.service.ledger import Ledger
 from standwatch.app.service.ship_speed import ShipSpeed
-from standwatch.app.service.status import CameraStatus
+from standwatch.app.service.status import CameraStatus, StoreStatus
 
 _COMPLAINT_LASTS_S = 600.0
 _AILMENTS = {
@@ -38,11 +38,15 @@ class Problems:
         """Of a loss that is over, but that someone should hear of."""
         self._complaint, self._complained = text, time.monotonic()
 
+    def store(self) -> StoreStatus:
+        swept = self.housekeeper.status
+        return replace(swept, problem=self.ledger.problem or swept.problem)
+
     def system_faults(self) -> dict[str, str]:
         """Those that raise an alert of their own, by name."""
         silent = [box.status.box for box in self.dispatch.boxes() if box.silent]
         faults = {f"box {box}": f"the box {box} has gone silent" for box in silent}
-        if problem := self.ledger.problem or self.housekeeper.status.problem:
+        if problem := self.store().problem:
             faults["store"] = f"the store is failing, though alerts still go out: {problem}"
         elif time.monotonic() - self._complained < _COMPLAINT_LASTS_S:
             faults["evidence"] = self._complaint

@@ -62,8 +62,8 @@ class Supervisor:
         self._faults = CameraFaults(self._desk, names, self._arming.wants)
         for alert in self._desk.open:
             self._bnwas.take(alert)
-        self._housekeeper = stack.enter_context(closing(Housekeeper(ledger.store, config.store)))
-        self.problems = Problems(ledger, self._housekeeper, self.dispatch, self._bnwas, self._speed)
+        housekeeper = stack.enter_context(closing(Housekeeper(ledger.store, config.store)))
+        self.problems = Problems(ledger, housekeeper, self.dispatch, self._bnwas, self._speed)
         self._worker = WorkerProcess(self._next_job, self._reports)
         self._live_view = LiveView(self._worker.tell)
         stack.callback(self._stop_watching)
@@ -191,7 +191,7 @@ class Supervisor:
             (*config.kinds, SYSTEM_FAULT),
             self._arming.states,
             tuple(self.dispatch.destinations()),
-            self._housekeeper.status,
+            self.problems.store(),
             dict(self._desk.raised),
             time.monotonic() - self._began,
             self._restarts,

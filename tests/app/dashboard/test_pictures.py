@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from standwatch.app.dashboard import pictures
 from standwatch.app.dashboard.server import Dashboard
 from standwatch.app.dashboard.settings import DashboardSettings
 from standwatch.app.service.status import CameraStatus, Status
@@ -64,7 +65,8 @@ def test_stuck_cameras_hold_up_nothing_and_viewers_share_each_wait(served):
     assert len(http.get("api/status").json()["cameras"]) == 101
 
 
-def test_an_old_picture_is_not_served(served):
+def test_an_old_picture_is_not_served(served, monkeypatch):
     _, http = served
     eventually(lambda: b"a picture" in look(http, STUCK[0], "once").content)
-    eventually(lambda: look(http, "once").status_code == 204)
+    monkeypatch.setattr(pictures, "_FRESH_S", 0)
+    assert look(http, "once").status_code == 204

@@ -98,6 +98,14 @@ def test_the_wills_that_a_brokers_restart_sets_off_blame_no_box():
     assert (fleet.boxes(10)[0].silent, fleet.boxes(36)[0].silent) == (False, True)
 
 
+def test_a_box_that_is_stuck_is_silent_though_it_is_heard():
+    fleet = fleet_that_heard()
+    fleet.hear("ship", "status", report.written(SHIP.stuck(), None), False, 1)
+    assert fleet.boxes(2)[0].silent
+    fleet.hear("ship", "status", WRITTEN, False, 3)
+    assert not fleet.boxes(4)[0].silent
+
+
 def test_a_box_that_died_before_we_started_is_silent_at_once():
     fleet = fleet_that_heard(retained=True)
     fleet.hear("ship", "availability", b"offline", True, 0)

@@ -37,7 +37,7 @@ def test_secrets_come_from_three_places_survive_pickling_and_stay_hidden(tmp_pat
         ("mqtt: {host: 'mqtt://me:hunter@localhost'}", "only the name"),
         ("mqtt: {host: broker.invalid, username: me, password: hunter}", "in clear"),
         (LOCAL + "password: hunter}", "username"),
-        (LOCAL + "username: me, password: 007}", "quotes"),
+        (LOCAL + "username: me, password: 1234}", "quotes"),
         (LOCAL + "username: me, password: {env: NOT_SET}}", "NOT_SET"),
         (LOCAL + "username: me, password: {file: absent}}", "absent: No such file"),
         (LOCAL + "prefix: a/#}", "prefix"),

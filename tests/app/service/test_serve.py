@@ -1,13 +1,17 @@
 """What `standwatch serve` refuses to start with."""
 
+import os
 import shutil
 import subprocess
 
 import pytest
 
 from standwatch import configs
+from standwatch.app.commands.serve import serve
 from standwatch.app.service.housekeeping import claimed
-from tests.running import DEMO, standwatch
+from standwatch.errors import UsageError
+from tests.broker import free_port
+from tests.running import DEMO
 
 CAMERA = f"cameras: {{hall: '{DEMO}'}}\ndashboard: {{listen: '127.0.0.1:0'}}\n"
 
@@ -20,21 +24,31 @@ CAMERA = f"cameras: {{hall: '{DEMO}'}}\ndashboard: {{listen: '127.0.0.1:0'}}\n"
         (CAMERA + "fps: 2", "need 5 frames a second"),
         (CAMERA + "profile: site", "none can be guarded"),
         (CAMERA + "store: {path: site.yaml/store}", "set `store.path`"),
-        (CAMERA + "pose: {model: gone.onnx}", "gone.onnx"),
     ],
 )
 def test_a_mistake_is_one_line(tmp_path, text, message):
     (tmp_path / "site.yaml").write_text(text)
-    result = standwatch("serve", "--config", tmp_path / "site.yaml")
-    assert (result.returncode, result.stderr.count("\n")) == (2, 1)
-    assert message in result.stderr
+    with pytest.raises(UsageError, match=message) as refusal:
+        serve(tmp_path / "site.yaml")
+    assert "\n" not in str(refusal.value)
+
+
+def test_a_missing_model_is_one_line_with_advice_that_serve_takes(tmp_path, monkeypatch):
+    """The worker finds it, and cannot even download it."""
+    (tmp_path / "site.yaml").write_text(CAMERA)
+    monkeypatch.setenv("STANDWATCH_CACHE", str(tmp_path))
+    monkeypatch.setenv("STANDWATCH_MODELS", str(tmp_path))
+    for name in [name for name in os.environ if "proxy" in name.lower()]:
+        monkeypatch.delenv(name)
+    monkeypatch.setenv("https_proxy", f"http://127.0.0.1:{free_port()}")
+    with pytest.raises(UsageError, match=r"^.*with 'pose: {model: blazepose}' in --config$"):
+        serve(tmp_path / "site.yaml")
 
 
 def test_a_store_has_one_service(tmp_path):
     (tmp_path / "site.yaml").write_text(CAMERA)
-    with claimed(tmp_path / "store"):
-        result = standwatch("serve", "--config", tmp_path / "site.yaml")
-    assert "another `serve` is using" in result.stderr
+    with claimed(tmp_path / "store"), pytest.raises(UsageError, match="another `serve` is using"):
+        serve(tmp_path / "site.yaml")
 
 
 @pytest.mark.skipif(not shutil.which("systemd-analyze"), reason="needs systemd")

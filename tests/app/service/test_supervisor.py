@@ -72,6 +72,12 @@ def test_retention_that_breaks_is_a_fault(tmp_path, stack, monkeypatch):
     assert "retention failed: KeyError('marks')" in detail
 
 
+def test_a_store_that_cannot_be_written_is_not_shown_as_working(tmp_path, stack):
+    supervisor = Supervisor(Job(CONFIG, [], tmp_path), Ledger(None, "it is read-only"), stack)
+    supervisor.step()
+    assert supervisor.status().store.problem == "it is read-only"
+
+
 def test_a_missing_model_comes_whole_from_the_worker():
     error = pickle.loads(pickle.dumps(MissingYoloError("it is gone", "less")))
     assert (error.why, str(error)) == ("it is gone", "it is gone; or go without it, with less")

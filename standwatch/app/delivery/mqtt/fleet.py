@@ -8,7 +8,7 @@ from urllib.parse import unquote
 
 from standwatch.app.delivery.mqtt import report
 from standwatch.app.delivery.mqtt.topics import escaped
-from standwatch.app.service.status import BoxStatus, Status
+from standwatch.app.service.status import STUCK, BoxStatus, Status
 
 log = logging.getLogger(__name__)
 
@@ -93,4 +93,5 @@ class Fleet:
 
     def _is_silent(self, box: _Box, now: float) -> bool:
         is_overdue = self._is_connected and now - box.expected_since > self._silent_s
-        return is_overdue or now >= box.silent_from
+        is_stuck = box.status is not None and STUCK in box.status.problems
+        return is_overdue or is_stuck or now >= box.silent_from
