@@ -11,7 +11,7 @@ from standwatch.errors import StandwatchError
 from standwatch.pipelines.gstreamer import Gst
 from standwatch.pipelines.inbox import Inbox, Item
 from standwatch.pipelines.source_errors import explain
-from standwatch.pipelines.sources import Source
+from standwatch.pipelines.sources import Kind, Source
 from standwatch.pipelines.tap import Tap
 from standwatch.pipelines.timing import Pacer
 
@@ -34,7 +34,7 @@ class SourceThread(threading.Thread, ABC, Generic[Item]):
         self._source = source
         self._inbox = inbox
         self._stopping = threading.Event()
-        self._live = source.live
+        self._live, self._is_recording = source.live, source.kind is Kind.FILE
         self._opened = False
         self._duration = self._reached = 0.0
         self._stirred, self._said_goodbye = time.monotonic(), threading.Event()
@@ -66,7 +66,7 @@ class SourceThread(threading.Thread, ABC, Generic[Item]):
                 self._inbox.open_silent(self._source.name)
                 self._opened = True
             while self._live and self._opened:
-                at_once = self._source.looped and not failure
+                at_once = self._is_recording and not failure
                 if self._stopping.wait(0 if at_once else _RETRY_AFTER_S):
                     break
                 log.debug("%s: %s; reconnecting", self._source.shown, failure or "it ended")
@@ -115,7 +115,7 @@ class SourceThread(threading.Thread, ABC, Generic[Item]):
             known, length = playing.query_duration(Gst.Format.TIME)
             duration = length / Gst.SECOND if known and length > 0 else None
             if duration and self._source.uri.startswith("http"):
-                self._live = False  # a recording on a web server
+                self._is_recording, self._live = True, self._source.looped  # on a web server
             self._inbox.open(self._source.name, self._live, None if self._live else duration)
             self._opened, self._duration = True, duration or 0
 
@@ -124,7 +124,7 @@ class SourceThread(threading.Thread, ABC, Generic[Item]):
         stamp = stamp_of(buffer)
         lasts = 0 if buffer.duration == Gst.CLOCK_TIME_NONE else buffer.duration / Gst.SECOND
         self._reached = max(self._reached, stamp + lasts)
-        if self._source.looped:
+        if self._source.looped and self._is_recording:
             self._zero = time.monotonic() - stamp if self._zero is None else self._zero
             self._stopping.wait(self._zero + stamp - time.monotonic())
         due = pacer.admits(stamp)

@@ -49,7 +49,7 @@ class Source:
     path: Path | None = None
     # A camera of the site. After a power cut it may start later than we do.
     awaited: bool = False
-    looped: bool = False  # a file that stands in for a camera: at its own speed, over and over
+    looped: bool = False  # if it is a recording, it plays at its own speed, over and over
     ring: PacketRing | None = field(default=None, repr=False, compare=False)  # keeps its packets
 
     @property

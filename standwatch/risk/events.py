@@ -1,6 +1,7 @@
 """An alert, raised or cleared, and its line of JSON."""
 
 import json
+import math
 import uuid
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, replace
@@ -57,6 +58,13 @@ class Event:
         return replace(self, state="cleared", t=at.t, time=at.time, evidence=evidence)
 
     def to_json(self) -> str:
-        evidence = {k: round(v, 2) if isinstance(v, float) else v for k, v in self.evidence.items()}
+        evidence = {name: _shown(value) for name, value in self.evidence.items()}
         shown = {"t": round(self.t, 3), "time": utc(self.time), "evidence": evidence}
         return json.dumps(asdict(self) | shown | {"score": round(self.score, 3)}, allow_nan=False)
+
+
+def _shown(value: float | bool | str) -> float | bool | str | None:
+    """JSON has no NaN, and a measurement that went wrong must not cost the alert."""
+    if isinstance(value, float):
+        return round(value, 2) if math.isfinite(value) else None
+    return value

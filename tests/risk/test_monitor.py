@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from scipy.interpolate import make_interp_spline
 
 from standwatch.engines.openvino_engine import OpenVinoEngine
+from standwatch.risk.events import Event, Instant
 from standwatch.risk.observations import Health, Observations, People
 from standwatch.risk.settings import RuleSettings, load_monitor
 from standwatch.training.camera import Camera
@@ -129,3 +130,8 @@ def test_an_event_is_one_line_of_the_documented_fields(monitor, fall):
     assert " ".join(event) == "id state camera track kind level t time score evidence"
     assert event["time"].startswith("2027-01-15T08:00:0")
     assert event["time"].endswith("Z")
+
+
+def test_a_measurement_that_went_wrong_does_not_cost_the_alert():
+    event = Event.raised(Instant("hall", 1, 1.8e9), 1, "fall", "S3", 1, {"speed": float("nan")})
+    assert json.loads(event.to_json())["evidence"] == {"speed": None}

@@ -57,9 +57,8 @@ def serve(
 
 
 def _as_camera(source: Source) -> Source:
-    """A video file stands in for one."""
-    if source.live:
-        return source
-    if problem := source.problem() or (source.kind is Kind.SKELETONS and "it holds no video"):
+    """A recording stands in for one."""
+    problem = source.problem() or (source.kind is Kind.SKELETONS and "it holds no video")
+    if problem and not source.live:
         raise UsageError(f"{source.shown}: {problem}; a camera is a stream, a device or a video")
     return replace(source, looped=True, awaited=True)

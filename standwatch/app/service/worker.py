@@ -69,9 +69,7 @@ class Worker:
                         wall.show(item)
                         self._beat(item)
                     elif isinstance(item, Ended):
-                        raise StandwatchError(
-                            f"{item.camera}: {item.failure or 'it is a recording'}"
-                        )
+                        raise StandwatchError(f"{item.camera}: {item.failure}")
                     witness.take(item)
                 if time.monotonic() - self._pulsed >= _PULSE_S:
                     self._pulse()
