@@ -24,7 +24,7 @@ class _Loader(yaml.SafeLoader):
             return f"{_TAG}str"
         return super().resolve(kind, value, implicit)
 
-    def compose_node(self, parent: Any, index: Any) -> yaml.Node | None:
+    def compose_node(self, parent: Any, index: Any) -> Any:
         """Counts values as they will be once every alias is written out."""
         event, before = self.peek_event(), self._values
         self._depth += 1

@@ -188,7 +188,7 @@ class Recording:
             )
             if (steps < 0).any() or (self.times[1:] < self.times[:-1]).any():
                 raise ValueError("its frames are out of order")
-            check_crowd(np.bincount(frames.astype(np.int64)).max(initial=0))
+            check_crowd(int(np.bincount(frames.astype(np.int64)).max(initial=0)))
 
 
 def check_crowd(count: int) -> None:

@@ -118,7 +118,7 @@ def test_fine_tuning_refuses_another_network_or_to_replace_its_start(folder, tra
     with pytest.raises(UsageError, match="would be replaced"):
         train(recipe(), folder, trained, start_from=start)
     (tmp_path / "fold-2").mkdir()
-    a_fold = shutil.copy(start, tmp_path / "fold-2" / CHECKPOINT)
+    shutil.copy(start, a_fold := tmp_path / "fold-2" / CHECKPOINT)
     with pytest.raises(UsageError, match="would be replaced"):
         train(recipe(split={"folds": 2}), folder, tmp_path, start_from=a_fold)
 

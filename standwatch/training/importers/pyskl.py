@@ -61,6 +61,6 @@ def _read(shown: Path, clip: dict[str, Any], tags: dict[str, str]) -> Recording:
             header, label = Header(layout=layout, tags=tags), str(int(clip["label"]))
         if positions.shape[-1] == 2 and "img_shape" in clip:
             height, width = map(int, np.asarray(clip["img_shape"])[:2])
-            header = Header(**dict(header) | {"size": (width, height)})
+            header = Header.model_validate(dict(header) | {"size": (width, height)})
         times = np.arange(positions.shape[1]) / RATE
         return labelled(of_tracks(header, times, skeletons.swapaxes(0, 1)), label)
