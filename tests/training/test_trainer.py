@@ -15,6 +15,7 @@ from standwatch.training.checkpoint import load_checkpoint
 from standwatch.training.fitting import Schedule, loss_of
 from standwatch.training.labels import with_header
 from standwatch.training.recipe import Recipe
+from standwatch.training.splits import SplitSettings
 from standwatch.training.trainer import CHECKPOINT, METRICS, STATE, train
 from tests.training.stick_figures import TINY, acted, clips, saved
 
@@ -117,10 +118,11 @@ def test_fine_tuning_refuses_another_network_or_to_replace_its_start(folder, tra
         train(recipe(network={"widths": [8]}), folder, tmp_path, start_from=start)
     with pytest.raises(UsageError, match="would be replaced"):
         train(recipe(), folder, trained, start_from=start)
+    folded = recipe().model_copy(update={"split": SplitSettings(folds=2)})
     (tmp_path / "fold-2").mkdir()
     shutil.copy(start, a_fold := tmp_path / "fold-2" / CHECKPOINT)
     with pytest.raises(UsageError, match="would be replaced"):
-        train(recipe(split={"folds": 2}), folder, tmp_path, start_from=a_fold)
+        train(folded, folder, tmp_path, start_from=a_fold)
 
 
 def test_overlapping_labels_are_learned_apart(tmp_path):
