@@ -47,5 +47,15 @@ def main() -> None:
     try:
         app()
     except StandwatchError as error:
-        typer.echo(f"error: {error}", err=True)
-        sys.exit(error.exit_status)
+        _fail(str(error), error.exit_status)
+    except OSError as error:
+        if not error.filename:
+            raise
+        _fail(f"{error.filename}: {error.strerror}", StandwatchError.exit_status)
+
+
+def _fail(reason: str, status: int) -> None:
+    from standwatch.app.wording import printable
+
+    typer.echo(f"error: {printable(reason)}", err=True)
+    sys.exit(status)

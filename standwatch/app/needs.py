@@ -34,5 +34,12 @@ def downloads(config: Config) -> list[Published]:
     return [*pose, *(weights for each in config.rules.sections for weights in each.downloads)]
 
 
+def model_files(config: Config) -> list[Path]:
+    """Those that are named by their path, and their manifests."""
+    named = [each.weights for each in conversions(config, "tensorrt").values()]
+    files = [*(each for each in named if isinstance(each, Path)), *recognisers(config)]
+    return [*files, *(file.with_suffix(".json") for file in files if file.suffix == ".onnx")]
+
+
 def recognisers(config: Config) -> list[Path]:
     return [*config.rules.models, *(own.model for own in config.recognisers)]

@@ -5,6 +5,7 @@ from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from standwatch.app import needs
 from standwatch.app.archive.analysing import Told, analysed_archive
 from standwatch.app.archive.jobs import Note
 from standwatch.app.archive.options import ArchiveOptions
@@ -26,6 +27,7 @@ from standwatch.errors import StandwatchError, UsageError
 from standwatch.pipelines.backend import Ended, Opened
 from standwatch.pipelines.runner import Analysed, assess
 from standwatch.pipelines.sources import VIDEO_SUFFIXES, Source
+from standwatch.risk import skeleton_file
 from standwatch.risk.events import Event
 
 INTERRUPTED = 130
@@ -51,7 +53,7 @@ def watch(
 ) -> Outcome:
     notes = check_ready(config, sources)
     videos_at = video_paths(video, sources) if video else {}
-    inputs = [*(source.path for source in sources), config_file]
+    inputs = [*(source.path for source in sources), config_file, *needs.model_files(config)]
     _protect_inputs(inputs, events, report, list(videos_at.values()))
     outcome, heartbeat = Outcome(), Heartbeat(sources)
     unfinished = {source.name for source in sources if not source.live}
@@ -161,6 +163,8 @@ def _protect_inputs(
         raise UsageError(f"--events and --report both name {report}; write to two files")
     if events and events.suffix.lower() in VIDEO_SUFFIXES:
         raise UsageError(f"--events {events}: that is a video's name; try events.jsonl")
+    if events and events.suffix.lower() == skeleton_file.SUFFIX:
+        raise UsageError(f"--events {events}: that is a recording's name; try events.jsonl")
     taken = {_identity(path) for path in inputs if path and path.exists()}
     for output in filter(None, [events, report, *videos]):
         if output.is_file() and _identity(output) in taken:

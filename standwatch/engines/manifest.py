@@ -73,7 +73,7 @@ class Manifest(Strict):
             manifest = validate(cls, json.loads(path.read_bytes()), path)
         except OSError as error:
             raise UsageError(f"{error.filename}: {error.strerror}") from error
-        except ValueError as error:
+        except (ValueError, RecursionError) as error:
             raise UsageError(f"{path} is damaged; export the model again") from error
         if manifest.sha256 != digest:
             raise UsageError(f"{model} is damaged or does not match {path.name}; export it again")

@@ -8,8 +8,10 @@ from collections.abc import Callable
 from typing import Any, Generic
 
 from standwatch.errors import StandwatchError
+from standwatch.pipelines.completeness import Completeness
 from standwatch.pipelines.gstreamer import Gst
 from standwatch.pipelines.inbox import Inbox, Item
+from standwatch.pipelines.picture_limit import limit_pictures
 from standwatch.pipelines.source_errors import explain
 from standwatch.pipelines.sources import Kind, Source
 from standwatch.pipelines.tap import Tap
@@ -22,8 +24,6 @@ _FIRST_FRAME_TIMEOUT_S = 30.0
 _LIVE_TIMEOUT_S = 10.0
 _RETRY_AFTER_S = 2.0
 _STUCK_AFTER_S = 60.0
-# Demuxers end a truncated file without a word. A sound track may outlast the pictures a little.
-_MAY_END_EARLY_S, _MAY_END_EARLY_SHARE = 1.0, 0.05
 
 
 class SourceThread(threading.Thread, ABC, Generic[Item]):
@@ -36,7 +36,8 @@ class SourceThread(threading.Thread, ABC, Generic[Item]):
         self._stopping = threading.Event()
         self._live, self._is_recording = source.live, source.kind is Kind.FILE
         self._opened = False
-        self._duration = self._reached = 0.0
+        self._duration, self._completeness = 0.0, Completeness(None)
+        self._refusals: list[str] = []
         self._stirred, self._said_goodbye = time.monotonic(), threading.Event()
         self._zero: float | None = None  # the monotonic time of a looped file's stamp 0
 
@@ -85,6 +86,10 @@ class SourceThread(threading.Thread, ABC, Generic[Item]):
         """Call it for each connection, with the bin in which the decoder will appear."""
         self._said_goodbye = threading.Event()
         decoding.connect("deep-element-added", _hold_back_goodbye, self._said_goodbye)
+        self._completeness = Completeness(None if self._source.live else self._source.path)
+        self._completeness.watch(decoding)
+        self._refusals = []
+        limit_pictures(decoding, self._refusals.append)
         if self._source.ring is not None:
             Tap(decoding, self._source.ring)
 
@@ -101,10 +106,14 @@ class SourceThread(threading.Thread, ABC, Generic[Item]):
                     patience = _LIVE_TIMEOUT_S
                     bus.set_flushing(True)  # months of unread messages would pile up
                     bus.set_flushing(False)
+            elif self._refusals:
+                return self._refusals[0]
             elif message := bus.pop_filtered(Gst.MessageType.ERROR):
                 return explain(message, self._opened)
             elif is_at_end() or self._said_goodbye.is_set():
-                return self._shortfall() if self._opened else "it holds no video frames"
+                if not self._opened:
+                    return "it holds no video frames"
+                return self._completeness.lack(self._duration)
             elif time.monotonic() - heard > patience:
                 return f"no picture came for {patience:.0f} s"
         return None
@@ -122,8 +131,7 @@ class SourceThread(threading.Thread, ABC, Generic[Item]):
     def _is_due(self, buffer: Any, pacer: Pacer) -> bool:
         """Call it for every decoded frame."""
         stamp = stamp_of(buffer)
-        lasts = 0 if buffer.duration == Gst.CLOCK_TIME_NONE else buffer.duration / Gst.SECOND
-        self._reached = max(self._reached, stamp + lasts)
+        self._completeness.decoded(buffer)
         if self._source.looped and self._is_recording:
             self._zero = time.monotonic() - stamp if self._zero is None else self._zero
             self._stopping.wait(self._zero + stamp - time.monotonic())
@@ -131,12 +139,6 @@ class SourceThread(threading.Thread, ABC, Generic[Item]):
         if due and self._source.ring is not None:
             self._source.ring.note_decoded(stamp)
         return due
-
-    def _shortfall(self) -> str | None:
-        allowed = max(_MAY_END_EARLY_S, _MAY_END_EARLY_SHARE * self._duration)
-        if self._duration - self._reached <= allowed:
-            return None
-        return f"it is cut short: pictures end at {self._reached:.1f} s of {self._duration:.1f} s"
 
 
 def hear_demuxers(decoder: Any, bus: Any) -> None:

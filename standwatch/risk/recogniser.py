@@ -14,6 +14,7 @@ from standwatch.risk.windows import normalise
 from standwatch.risk.zones import ZoneKind
 
 Scores = dict[str, float]
+_WINDOWS_AT_ONCE = 64  # a replayed crowd has thousands, which would take gigabytes
 
 
 def with_nearest(own: np.ndarray, others: Iterable[np.ndarray]) -> np.ndarray:
@@ -41,11 +42,12 @@ class Recogniser:
         self._engine = load(model)
 
     def __call__(self, windows: Sequence[np.ndarray]) -> list[Scores]:
-        """Each window's probabilities, from one call of the network."""
-        if not windows:
-            return []
-        rows = self._engine(normalise(np.stack(windows), COCO17))[0]
-        return [dict(zip(self.classes, row, strict=True)) for row in rows.tolist()]
+        """Each window's probabilities."""
+        rows = []
+        for start in range(0, len(windows), _WINDOWS_AT_ONCE):
+            batch = np.stack(windows[start : start + _WINDOWS_AT_ONCE])
+            rows += self._engine(normalise(batch, COCO17))[0].tolist()
+        return [dict(zip(self.classes, row, strict=True)) for row in rows]
 
 
 @dataclass(slots=True)

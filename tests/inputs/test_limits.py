@@ -10,10 +10,13 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from standwatch import configs
 from standwatch.app.config import load_config
+from standwatch.engines.openvino_engine import OpenVinoEngine
 from standwatch.errors import StandwatchError, UsageError
 from standwatch.pipelines.sources import MOST_CAMERAS, resolve
 from standwatch.risk.observations import Observations, People
+from standwatch.risk.recogniser import Recogniser
 from standwatch.risk.skeleton_file import MOST_PEOPLE, Header, Recording
 from standwatch.risk.zones import MOST_POINTS, MOST_ZONES
 from standwatch.training.datasets import read_dataset
@@ -144,3 +147,16 @@ def test_a_small_data_set_cannot_fill_memory(tmp_path, name, content, message):
     write(tmp_path / name, content)
     with little_memory(), pytest.raises(StandwatchError, match=message):
         read_dataset(tmp_path)
+
+
+def test_a_crowd_reaches_the_network_in_parts():
+    batches = []
+
+    def load(model):
+        engine = OpenVinoEngine(model)
+        return lambda batch: batches.append(len(batch)) or engine(batch)
+
+    recognise = Recogniser(configs.SHIPPED / "models" / "body.onnx", load)
+    windows = list(np.random.default_rng(0).random((70, recognise.window.frames, 17, 3), "f4"))
+    assert recognise(windows)[-1] == pytest.approx(recognise(windows[-1:])[0], abs=1e-4)
+    assert batches == [64, 6, 1]

@@ -7,8 +7,8 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 from standwatch.app.service.controls import Controls
+from standwatch.pipelines.sources import MOST_CAMERAS
 
-MOST_CAMERAS = 256
 _FRESH_S = 3.0
 _WAIT_S = 0.5  # a browser has six connections, which all its windows share
 

@@ -9,7 +9,7 @@ from pydantic import Field, StringConstraints
 from standwatch.app.dashboard.api.context import Body, Served, User
 from standwatch.configs.strict import validate
 from standwatch.errors import UsageError
-from standwatch.risk.zones import View, Zone
+from standwatch.risk.zones import MOST_POINTS, MOST_ZONES, View, Zone
 
 router = APIRouter(prefix="/api")
 
@@ -17,11 +17,11 @@ router = APIRouter(prefix="/api")
 class Outline(Body):
     name: Annotated[str, StringConstraints(max_length=200)]
     kind: str
-    points: list[tuple[float, float]] = Field(max_length=200)
+    points: list[tuple[float, float]] = Field(max_length=MOST_POINTS)
 
 
 class Drawing(Body):
-    zones: list[Outline] = Field(max_length=100)
+    zones: list[Outline] = Field(max_length=MOST_ZONES)
     revision: str | None = None  # that was edited. Without one, whatever is there is replaced
 
 
