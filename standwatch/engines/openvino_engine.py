@@ -33,7 +33,7 @@ def _core() -> ov.Core:
 
 
 class OpenVinoEngine:
-    """Pictures run side by side, one on each core; anything else runs as one batch.
+    """Each item of a batch runs alone, as a fixed shape is faster. Pictures use every core.
 
     Several threads may call it at once, so that no core idles between their batches.
     """
@@ -49,7 +49,7 @@ class OpenVinoEngine:
         self._compiled: dict[tuple[int, ...], tuple[ov.CompiledModel, list[ov.InferRequest]]] = {}
 
     def __call__(self, batch: np.ndarray) -> list[np.ndarray]:
-        shape, parts = batch.shape[1:], batch[:, None] if self._pixels else [batch]
+        shape, parts = batch.shape[1:], batch[:, None]
         with _BINDINGS:
             if shape not in self._compiled:
                 self._compiled[shape] = self._compile(shape), []
@@ -75,7 +75,7 @@ class OpenVinoEngine:
     def _compile(self, shape: tuple[int, ...]) -> ov.CompiledModel:
         core = _core()
         if not (pixels := self._pixels):
-            (model := self._model.clone()).reshape([-1, *shape])
+            (model := self._model.clone()).reshape([1, *shape])
             # These networks are too small to gain from threads, which would wait on busy cores.
             return core.compile_model(model, "CPU", {**_COMMON, "INFERENCE_NUM_THREADS": 1})
         # Each stream takes 15 MB, and pictures much smaller than others cannot fill every core.
@@ -96,7 +96,6 @@ class OpenVinoEngine:
 
 
 def _for_pictures(model: ov.Model, pixels: Pixels, height: int, width: int) -> ov.Model:
-    # A fixed shape runs faster, and a camera has only one.
     model.reshape([1, 3, height, width] if pixels.channels_first else [1, height, width, 3])
     steps = ov.preprocess.PrePostProcessor(model)
     steps.input().tensor().set_element_type(ov.Type.u8).set_layout(ov.Layout("NHWC"))
