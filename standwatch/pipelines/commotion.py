@@ -35,6 +35,7 @@ _REMEMBERED_S = 0.5  # of boxes, as a fighter is found in some frames only
 _ASTIR = 0.15  # the share of a box that moves, for its body to take part
 _SAME_BODY = 0.8
 _PLAIN, _OWN_SHARE = 0.6, 0.6  # one person, so sure, with this much of the movement, is alone
+_COMPANY = 0.2  # a fainter detection is mostly a part of the same body
 _USUAL_SIZE, _WORTH_A_LOOK = 0.25, 0.02  # of the picture; turmoil
 _CONTEXT, _LEAST_SPAN = 1.5, 0.3  # of the movement's extent; of the picture
 
@@ -110,7 +111,7 @@ class Commotion:
 
 
 def _is_alone(people: People, points: np.ndarray) -> bool:
-    near = _nearest(people)
+    near = _nearest(people[people.scores >= _COMPANY])
     return bool(
         len(near) == 1
         and near.scores[0] >= _PLAIN
