@@ -5,7 +5,7 @@ import os
 import re
 from pathlib import Path
 
-from performance import agreement, cameras, footprint, parts, rates, scaling
+from performance import agreement, cameras, deepstream, footprint, rates, recognisers, scaling
 from performance.workshop import Workshop, machine
 
 from standwatch.engines.cache import cache_folder
@@ -15,8 +15,8 @@ ROWS = {
     "agreement": agreement.against_float,
     "cameras": cameras.counts,
     "held": cameras.confirmation,
-    "deepstream": parts.deepstream,
-    "recognisers": parts.recognisers,
+    "deepstream": deepstream.against_peer,
+    "recognisers": recognisers.against_st_gcn,
     "memory": footprint.memory,
     "start": footprint.start_up,
     "scaling": scaling.tenfold,
