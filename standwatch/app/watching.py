@@ -10,6 +10,7 @@ from standwatch.app.archive.analysing import Told, analysed_archive
 from standwatch.app.archive.jobs import Note
 from standwatch.app.archive.options import ArchiveOptions
 from standwatch.app.assembly import assemble
+from standwatch.app.clock_jumps import survive_clock_jumps
 from standwatch.app.config import Config
 from standwatch.app.evidence.recorder import Recorder
 from standwatch.app.outputs.bnwas.output import Bnwas
@@ -71,6 +72,7 @@ def watch(
         else:
             batches = stack.enter_context(_analysed(recorder.tapped(sources), config))
         stop = stack.enter_context(stop_signals())
+        survive_clock_jumps()
         terminal = stack.enter_context(Terminal(sources, json_on_stdout=events == STDOUT))
         for note in notes:
             terminal.note(note, "yellow")

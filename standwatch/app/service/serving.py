@@ -5,6 +5,7 @@ from contextlib import ExitStack, closing
 from dataclasses import replace
 from pathlib import Path
 
+from standwatch.app.clock_jumps import survive_clock_jumps
 from standwatch.app.config import Config
 from standwatch.app.dashboard.server import Dashboard
 from standwatch.app.service import systemd, talk
@@ -26,6 +27,7 @@ def serve(
 ) -> None:
     """`on_ready` is given the dashboard's address."""
     job = talk.Job(config, list(map(_as_camera, sources)), folder)
+    survive_clock_jumps()
     with ExitStack() as stack:
         stop = stack.enter_context(stop_signals())
         stack.enter_context(claimed(folder))

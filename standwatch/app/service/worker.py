@@ -13,6 +13,7 @@ from multiprocessing.connection import Connection
 from queue import SimpleQueue
 
 from standwatch.app.assembly import assemble
+from standwatch.app.clock_jumps import survive_clock_jumps
 from standwatch.app.config import BLAZEPOSE
 from standwatch.app.evidence.pictures import jpeg
 from standwatch.app.evidence.recorder import Recorder
@@ -143,6 +144,7 @@ class Worker:
 
 def main() -> None:
     ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)  # even when it hangs
+    survive_clock_jumps()
     logging.basicConfig(format="%(message)s")
     with suppress(EOFError, ConnectionError):  # the supervisor is gone
         worker = Worker(Connection(int(sys.argv[1])))
