@@ -13,6 +13,8 @@ from standwatch.pipelines.deepstream.probes import Network, Probes
 from standwatch.pipelines.gstreamer import Gst, add_chain
 from standwatch.pipelines.inbox import Inbox
 
+_MADE_IN_ADVANCE = Gst.PadProbeInfo  # before any streaming thread, as in portable/reader.py
+
 
 class Analysis:
     """Leaves a sighting of each frame in the inbox, with NvTracker's own ids."""
