@@ -2,18 +2,18 @@
 
 import json
 import logging
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from contextlib import closing
 from pathlib import Path
 from typing import Any
 
 import yaml
+from pydantic import SecretStr
 
 from standwatch.app.assembly import assemble
 from standwatch.app.config import Config, load_config
 from standwatch.configs.strict import merged
 from standwatch.engines.cache import atomic
-from standwatch.errors import UsageError
 from standwatch.pipelines.sources import Kind, Source
 from standwatch.risk.rules.distraction.fusion import Fusion
 from standwatch.risk.settings import RuleSettings, load_monitor
@@ -26,7 +26,7 @@ from standwatch.training.labels import folder_class
 
 log = logging.getLogger(__name__)
 
-_CONFIG, _REPORT = "calibrated.yaml", "calibration.json"
+CONFIG, REPORT = "calibrated.yaml", "calibration.json"
 _SHOWN_RULES = 8
 _METHODS = {
     "paper": "the paper's preset",
@@ -34,13 +34,6 @@ _METHODS = {
     "calibrated": "calibrated",
     "rough_set_rules": "the rough-set rules",
 }
-
-
-def protect(inputs: Iterable[Path | None], out: Path) -> None:
-    for given in filter(None, inputs):
-        for output in (out / _CONFIG, out / _REPORT):
-            if output.exists() and given.exists() and output.samefile(given):
-                raise UsageError(f"{output} is also an input; choose another --out")
 
 
 def windows_of(data: Path, labels: Path | None, config: Config) -> tuple[Windows, dict[str, str]]:
@@ -81,7 +74,7 @@ def _group(source: Source, notes: Notes | None) -> str:
 def write(config: Config, fusion: Fusion, report: Mapping[str, Any], out: Path) -> None:
     """The configuration holds what the user set, and leaves the rest to the profile."""
     own, profiles = (
-        each.model_dump(mode="json", exclude_unset=True)
+        json.loads(json.dumps(each.model_dump(exclude_unset=True), default=_as_written))
         for each in (config, load_config(None, config.profile))
     )
     fitted: dict[str, Any] = {
@@ -90,11 +83,16 @@ def write(config: Config, fusion: Fusion, report: Mapping[str, Any], out: Path) 
     if isinstance(weights := config.pose.yolo_weights, Path):
         fitted["pose"] = {"model": str(weights.absolute())}
     values = merged({"profile": config.profile} | _changed(own, profiles), fitted)
-    with atomic(out / _CONFIG) as scratch:
-        scratch.touch(0o600 if config.cameras else 0o666)  # an address may hold a password
+    with atomic(out / CONFIG) as scratch:
+        scratch.touch(0o600)  # it may hold passwords
         scratch.write_text(yaml.safe_dump(values, sort_keys=False), encoding="utf-8")
-    with atomic(out / _REPORT) as scratch:
+    with atomic(out / REPORT) as scratch:
         scratch.write_text(json.dumps(report, indent=2) + "\n")
+
+
+def _as_written(value: object) -> str:
+    """pydantic would write asterisks for a secret, which would then be sent as the password."""
+    return value.get_secret_value() if isinstance(value, SecretStr) else str(value)
 
 
 def _changed(values: Mapping[str, Any], base: Mapping[str, Any]) -> dict[str, Any]:
@@ -125,7 +123,5 @@ def summary(report: Mapping[str, Any], out: Path) -> str:
     ]
     if scores["calibrated"]["cca"] <= scores["before"]["cca"]:
         lines.append("Calibration did no better than the settings before it, which you may keep.")
-    lines.append(
-        f"The report is {out / _REPORT}. To use it: standwatch run --config {out / _CONFIG}"
-    )
+    lines.append(f"The report is {out / REPORT}. To use it: standwatch run --config {out / CONFIG}")
     return "\n".join(lines)

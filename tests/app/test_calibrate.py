@@ -6,6 +6,7 @@ from typer.testing import CliRunner
 
 from standwatch.app.cli import app
 from standwatch.app.config import load_config
+from standwatch.app.dashboard.passwords import hashed
 from standwatch.errors import StandwatchError, UsageError
 from standwatch.risk.skeleton_file import Header, Recording
 from tests.risk.rules.distraction.officers import SIZE, Stretch, frames, grip, thing
@@ -13,8 +14,8 @@ from tests.running import events_in
 
 # On this bridge, officers rest a cheek on a hand just as they would hold a phone.
 SCENES = {
-    "call": Stretch(9, "ear", things=thing("phone", grip("ear"), 0.2)),
-    "cheek": Stretch(9, "ear"),
+    "call": Stretch(9, "cuff at ear", things=thing("phone", grip("cuff at ear"), 0.2)),
+    "cheek": Stretch(9, "cuff at ear"),
 }
 
 
@@ -59,11 +60,18 @@ def test_the_users_settings_are_kept_and_their_paths_still_lead_home(
 ):
     monkeypatch.chdir(tmp_path)
     own = "profile: bridge\ncameras: {helm: helm.mp4}\nrules: {distraction: {after_s: 9}}"
+    own += "\nmqtt: {host: localhost, username: box, password: hunter2}"
+    own += "\nbnwas: {alarm: {udp: '127.0.0.1:10110', interface: 127.0.0.1}}"
+    own += f"\ndashboard: {{url: 'https://box.example/', users: {{ana: '{hashed('secret')}'}}}}"
     (tmp_path / "site.yaml").write_text(own)
     calibrate("--config", "site.yaml")
     config = load_config(result := tmp_path / "out/calibrated.yaml")
     assert (config.profile, config.rules.distraction.after_s) == ("bridge", 9)
     assert config.cameras == {"helm": str(tmp_path / "helm.mp4")}
+    before = load_config(tmp_path / "site.yaml")
+    assert config.mqtt.password.reveal("password") == "hunter2"
+    assert (config.bnwas, config.dashboard) == (before.bnwas, before.dashboard)
+    assert config.store.folder(result) == tmp_path / "store"
     assert list(yaml.safe_load(result.read_text())["rules"]) == ["distraction"]
     assert not result.stat().st_mode & 0o077
 
@@ -72,7 +80,7 @@ def test_an_input_is_never_overwritten(calibrate, tmp_path):
     (tmp_path / "out").mkdir()
     (earlier := tmp_path / "out/calibrated.yaml").write_text("fps: 5")
     (tmp_path / "site.yaml").symlink_to(earlier)
-    with pytest.raises(UsageError, match="is also an input"):
+    with pytest.raises(UsageError, match="would be replaced"):
         calibrate("--config", tmp_path / "site.yaml")
     assert earlier.read_text() == "fps: 5"
 

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from standwatch.errors import StandwatchError
-from standwatch.training.usage import training_extra, writing_into
+from standwatch.training.usage import protect, training_extra, writing_into
 
 
 def calibrate(
@@ -30,12 +30,15 @@ def calibrate(
     from standwatch.app import calibration
     from standwatch.app.config import load_config
 
-    calibration.protect([config, labels], out)
+    protect([config, labels], [out / calibration.CONFIG, out / calibration.REPORT])
     flags = {"fps": fps, "pose": {"model": pose}, "rules": {"distraction": {"enabled": True}}}
     # With absolute paths, the result works from any folder.
     settings = load_config(
         config and config.absolute(), profile or (None if config else "bridge"), flags
     )
+    if config:  # by default the store lies beside the file, so the result would begin a new one
+        store = settings.store.model_copy(update={"path": settings.store.folder(config.absolute())})
+        settings = settings.model_copy(update={"store": store})
     with writing_into(out):
         windows, failures = calibration.windows_of(data, labels, settings)
         fusion, report = calibrated(windows, settings.rules.distraction)
