@@ -1,5 +1,6 @@
 """What is within docs/limits.md is taken, and what is past it is refused in little memory."""
 
+import functools
 import json
 import pickle
 import struct
@@ -128,6 +129,10 @@ def test_a_skeleton_file_that_a_user_compressed_is_read(tmp_path):
 
 
 _EMPTY_AND_LONG = {"frame_dir": "a", "label": 0, "keypoint": np.ones((0, 10**10, 17, 2))}
+_REPEATED = functools.reduce(lambda inner, _: [inner] * 10, range(12), 1.0)
+_REPEATED_KEY = b"}N" + b"2\x86" * 60 + b"Ns."  # pairs of pairs, which are hashed as they load
+_ENDLESS_LIST = []
+_ENDLESS_LIST += [_ENDLESS_LIST] * 2
 
 
 @pytest.mark.parametrize(
@@ -136,10 +141,13 @@ _EMPTY_AND_LONG = {"frame_dir": "a", "label": 0, "keypoint": np.ones((0, 10**10,
         ("a.bvh", bvh_text().replace("Time: 0.1", "Time: 1e7"), "lasts over 4 hours"),
         ("a.pkl", pickle.dumps([_EMPTY_AND_LONG]), "lasts over 4 hours"),
         ("a.pkl", b"]r" + struct.pack("<I", 2**30) + b".", "more objects than it holds"),
+        ("a.pkl", pickle.dumps([_EMPTY_AND_LONG | {"keypoint": _REPEATED}]), "over 100 MB"),
+        ("a.pkl", _REPEATED_KEY, "over 100 MB"),
+        ("a.pkl", pickle.dumps([_EMPTY_AND_LONG | {"keypoint": _ENDLESS_LIST}]), "inside itself"),
         ("a_0_keypoints.json", {"people": [{"pose_keypoints_2d": [1] * 75}] * 1001}, "1001 people"),
         ("S001C001P001R001A001.skeleton", ntu_text([{n: 1} for n in range(1001)]), "1001 people"),
     ],
-    ids=range(5),
+    ids=range(8),
 )
 def test_a_small_data_set_cannot_fill_memory(tmp_path, name, content, message):
     import standwatch.training.importers.bvh  # noqa: F401 (its libraries need memory to load)

@@ -1,11 +1,12 @@
 """Reads a pickle of plain data and NumPy arrays, and calls nothing that the file names."""
 
 import pickle
-import pickletools
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+
+from standwatch.training.importers.pickle_size import check_unpacked_size
 
 
 class _Dtype:
@@ -62,10 +63,7 @@ def load_data(path: Path) -> Any:
     """Raises ValueError for a pickle that is damaged or holds anything else."""
     with path.open("rb") as file:
         try:
-            for count, (operation, argument, _) in enumerate(pickletools.genops(file)):
-                # Python would make a table that long, whatever the number.
-                if operation.name.endswith("PUT") and argument > count:  # type: ignore[operator]
-                    raise ValueError("it numbers more objects than it holds")
+            check_unpacked_size(file, path.stat().st_size)
             file.seek(0)
             return _Unpickler(file).load()
         except (pickle.UnpicklingError, EOFError, AttributeError, MemoryError) as error:

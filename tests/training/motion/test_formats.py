@@ -1,3 +1,4 @@
+import base64
 import json
 from functools import partial
 
@@ -61,6 +62,43 @@ def test_cml_frames_come_in_numeric_order(tmp_path, key, joints):
     take = read_cml(tmp_path / "a.json")
     assert len(take.names) == joints
     assert take.joint("head")[:, 0].tolist() == [9, 10]
+
+
+def write_gltf(path, seconds=1, children=()):
+    """A hip that moves a metre along x, with a knee below it."""
+    keys = np.array([0, seconds, 0, 0, 0, 1, 0, 0], "<f4").tobytes()
+    floats = {"bufferView": 0, "componentType": 5126, "count": 2}
+    channel = {"sampler": 0, "target": {"node": 0, "path": "translation"}}
+    uri = f"data:application/octet-stream;base64,{base64.b64encode(keys).decode()}"
+    document = {
+        "scenes": [{"nodes": [0]}],
+        "nodes": [
+            {"name": "hip", "children": [1]},
+            {"name": "knee", "translation": [0, -1, 0], "children": children},
+        ],
+        "animations": [
+            {"name": "step", "channels": [channel], "samplers": [{"input": 0, "output": 1}]}
+        ],
+        "accessors": [floats | {"type": "SCALAR"}, floats | {"type": "VEC3", "byteOffset": 8}],
+        "bufferViews": [{"buffer": 0, "byteLength": len(keys)}],
+        "buffers": [{"uri": uri, "byteLength": len(keys)}],
+    }
+    path.write_text(json.dumps(document))
+    return path
+
+
+def test_a_gltf_joint_follows_its_parent(tmp_path):
+    knee = read_gltf(write_gltf(tmp_path / "a.gltf"))["step"].joint("knee")
+    assert np.allclose(knee[[0, 15, -1]], [[0, -1, 0], [0.5, -1, 0], [1, -1, 0]])
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [({"seconds": 1e9}, "lasts over 4 hours"), ({"children": [0]}, "do not form a tree")],
+)
+def test_a_gltf_that_would_not_end_is_refused(tmp_path, change, message):
+    with pytest.raises(StandwatchError, match=message):
+        read_gltf(write_gltf(tmp_path / "a.gltf", **change))
 
 
 @pytest.mark.parametrize("content", [None, b"", b"{}", b"[1]", b"\xff\x00 nonsense"])
