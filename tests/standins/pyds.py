@@ -5,9 +5,10 @@ elements need besides begins with an underscore, or is in `Memory`.
 """
 
 import enum
-import types
 
 import numpy as np
+
+from tests.standins.gpu import fake_module
 
 
 class Surface:
@@ -206,6 +207,4 @@ def module(memory):
         *(nvds_acquire_obj_meta_from_pool, nvds_add_obj_meta_to_frame, get_nvds_LayerInfo),
         *(get_ptr, get_nvds_buf_surface, unmap_nvds_buf_surface),
     )
-    pyds = types.ModuleType("pyds")
-    vars(pyds).update({member.__name__: member for member in members})
-    return pyds
+    return fake_module("pyds", *members)
