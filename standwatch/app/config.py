@@ -1,5 +1,6 @@
 """The configuration: a profile, then the user's file, then the command line."""
 
+import logging
 import socket
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -11,6 +12,7 @@ from standwatch.app.dashboard.settings import DashboardSettings
 from standwatch.app.delivery.settings import MqttSettings, SirenSettings, WebhookSettings
 from standwatch.app.outputs.bnwas.settings import BnwasSettings
 from standwatch.app.service.arming_settings import ArmingSettings, ShipSpeedSettings
+from standwatch.app.service.gauge import LEAST_FPS
 from standwatch.app.store.settings import StoreSettings
 from standwatch.configs.strict import Strict, merged, read_yaml, suggest, validate
 from standwatch.engines.catalogue import YOLO11N_POSE, Published
@@ -20,6 +22,8 @@ from standwatch.pipelines.deepstream.settings import DeepStreamSettings
 from standwatch.pipelines.sources import MOST_CAMERAS, local_path
 from standwatch.risk.settings import RecogniserSettings, RuleSettings
 from standwatch.risk.zones import Site
+
+log = logging.getLogger(__name__)
 
 PROFILES = {path.stem: path for path in sorted((configs.SHIPPED / "profiles").glob("*.yaml"))}
 YOLO, BLAZEPOSE = "yolo11n-pose", "blazepose"
@@ -81,11 +85,11 @@ class Config(Strict):
 
     @field_validator("cameras", mode="before")
     @classmethod
-    def _numbers_are_names(cls, cameras: Any) -> Any:
+    def _fit_one_box(cls, cameras: Any) -> Any:
         if isinstance(cameras, dict) and len(cameras) > MOST_CAMERAS:
             raise ValueError(f"one box takes at most {MOST_CAMERAS}; share them among several")
         if isinstance(cameras, dict | None):
-            return {str(name): source for name, source in (cameras or {}).items()}
+            return cameras or {}
         raise ValueError("write each camera on a line of its own, as 'name: source'")
 
 
@@ -100,7 +104,10 @@ def load_config(
     values = merged(read_yaml(PROFILES[profile]), {**written, "profile": profile})
     config = validate(Config, values, path or profile)
     values = _anchored(config, path.parent) if path else config.model_dump(exclude_unset=True)
-    return validate(Config, merged(values, _given(flags or {})), "the command line")
+    config = validate(Config, merged(values, _given(flags or {})), "the command line")
+    if config.fps < LEAST_FPS:
+        log.warning("Alerts will be missed or false at this fps; raise it to %g.", LEAST_FPS)
+    return config
 
 
 def _given(flags: dict[str, Any]) -> dict[str, Any]:

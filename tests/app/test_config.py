@@ -55,3 +55,9 @@ def test_every_path_is_relative_to_the_file(load, tmp_path):
     paths = config.rules.actions_model, config.recognisers[0].model, config.bnwas.alarm.serial
     assert paths == (tmp_path / "a.onnx", tmp_path / "b.onnx", tmp_path / "port")
     assert (config.deepstream.tracker, config.rules.body_model.is_file()) == ("nvsort", True)
+
+
+@pytest.mark.parametrize(("fps", "warns"), [(2, True), (5, False)])
+def test_too_few_frames_for_the_rules_are_warned_of(caplog, fps, warns):
+    assert load_config(flags={"fps": fps}).fps == fps
+    assert ("missed or false" in caplog.text) == warns
