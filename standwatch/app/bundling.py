@@ -49,8 +49,7 @@ def own_files(config: Config) -> list[Path]:
         if not model.is_relative_to(configs.SHIPPED):
             Manifest.read_beside(model)
             files.append(model)
-    manifests = [file.with_suffix(".json") for file in files if file.suffix == ".onnx"]
-    return sorted({*files, *manifests})
+    return sorted(set(needs.with_manifests(files)))
 
 
 def _conversions(config: Config) -> list[needs.Conversion]:

@@ -37,7 +37,10 @@ def downloads(config: Config) -> list[Published]:
 def model_files(config: Config) -> list[Path]:
     """Those that are named by their path, and their manifests."""
     named = [each.weights for each in conversions(config, "tensorrt").values()]
-    files = [*(each for each in named if isinstance(each, Path)), *recognisers(config)]
+    return with_manifests([*(e for e in named if isinstance(e, Path)), *recognisers(config)])
+
+
+def with_manifests(files: list[Path]) -> list[Path]:
     return [*files, *(file.with_suffix(".json") for file in files if file.suffix == ".onnx")]
 
 

@@ -14,7 +14,7 @@ from standwatch.training.networks.catalogue import AnyNetwork
 from standwatch.training.samples import Sampling
 from standwatch.training.splits import SplitSettings
 
-SHIPPED = Path(configs.__file__).with_name("training")
+SHIPPED = configs.SHIPPED / "training"
 
 
 class Recipe(Strict):

@@ -79,9 +79,12 @@ def _score_videos(
     from standwatch.training.evaluation.videos import video_metrics, watched
 
     sources, sheet = labelled_footage(data, labels, "for a data set, add --model")
-    perception = assemble(config, list(sources.values()))
-    batches = perception.observe(list(sources.values()))
-    with closing(perception.monitor(config)) as monitor, closing(batches):
+    footage = list(sources.values())
+    with (
+        closing(assemble(config, footage)) as perception,
+        closing(perception.monitor(config)) as monitor,
+        closing(perception.observe(footage)) as batches,
+    ):
         videos, failures = watched(sources, batches, monitor, sheet)
     return video_metrics(videos, _kinds(config), within) | {"failures": failures}
 
@@ -89,7 +92,7 @@ def _score_videos(
 def _kinds(config: "Config") -> dict[str, str]:
     """By the labels that call for them: their own names, and the classes that raise them."""
     own = {name: alert.kind for each in config.recognisers for name, alert in each.alerts.items()}
-    return {kind: kind for kind in (*config.rules.kinds, *own.values())} | own
+    return {kind: kind for kind in config.kinds} | own
 
 
 def _show(header: list[str], rows: list[list[Any]], notes: Sequence[str], report: Path) -> None:

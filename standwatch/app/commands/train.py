@@ -19,7 +19,7 @@ def train(
     out: Annotated[Path, typer.Option(help="Where the checkpoint and metrics.json go.")],
     start_from: Annotated[
         Path | None,
-        typer.Option("--from", help="A checkpoint to fine-tune, or `body` for the shipped one."),
+        typer.Option("--from", help="A checkpoint to fine-tune, or a shipped one, as `body`."),
     ] = None,
     settings: Annotated[
         list[str] | None,
@@ -36,9 +36,10 @@ def train(
     with training_extra():
         from standwatch.training import trainer
         from standwatch.training.detector.trainer import DetectorRecipe, train_detector
-        from standwatch.training.recipe import Recipe, recipe_values
+        from standwatch.training.recipe import load_recipe, recipe_values
 
-    values = merged(recipe_values(recipe), _changes(settings or []))
+    changes = _changes(settings or [])
+    values = merged(recipe_values(recipe), changes)
     if start_from and not start_from.is_file():
         shipped = {path.stem: path for path in configs.SHIPPED.glob("models/*.safetensors")}
         start_from = shipped.get(str(start_from), start_from)
@@ -47,7 +48,7 @@ def train(
         metrics = train_detector(validate(DetectorRecipe, values, recipe), data, out, **how)
         result = f"mAP50 {metrics['map50']:.1%}"
     else:
-        metrics = trainer.train(validate(Recipe, values, recipe), data, out, **how)
+        metrics = trainer.train(load_recipe(recipe, changes), data, out, **how)
         result = f"accuracy {metrics['accuracy']:.1%}"
     typer.echo(f"{result} on {metrics['scored_on']}; results in {out}")
 

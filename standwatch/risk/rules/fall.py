@@ -12,9 +12,8 @@ from standwatch.engines.manifest import Window
 from standwatch.risk.events import Evidence
 from standwatch.risk.kinematics import Descent, descent
 from standwatch.risk.recogniser import Reading
-from standwatch.risk.rules.memory import IN_VIEW_S
 from standwatch.risk.rules.outline import Outline
-from standwatch.risk.rules.rule import ACTIONS, BODY, ROUNDING_S, Tick
+from standwatch.risk.rules.rule import ACTIONS, BODY, IN_VIEW_S, ROUNDING_S, Tick
 
 BODY_CLASSES = ("fall", "lying", "on_floor", "upright")
 

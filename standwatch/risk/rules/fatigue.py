@@ -14,7 +14,7 @@ from standwatch.risk.rules.fatigue_face import FaceRecogniser, FaceWatch
 from standwatch.risk.rules.fatigue_posture import POSTURES, SLUMPED
 from standwatch.risk.rules.fatigue_state import FATIGUE
 from standwatch.risk.rules.fatigue_vigil import Vigil
-from standwatch.risk.rules.memory import IN_VIEW_S, Sight
+from standwatch.risk.rules.memory import Sight
 from standwatch.risk.rules.rule import Kit, MakeRule, Rule, RuleSection, Tick
 
 Share = Annotated[float, Field(gt=0, lt=1)]
@@ -64,7 +64,7 @@ class Fatigue(Rule):
         at, seconds, events = tick.at, self._sight.advance(tick), []
         if tick.is_blind:
             return []
-        in_view = {each.person: each for each in tick.readings if each.unseen_s < IN_VIEW_S}
+        in_view = tick.in_view
         self._meet(at.t, in_view)
         self._show_faces(tick)
         for person, vigil in list(self._vigils.items()):

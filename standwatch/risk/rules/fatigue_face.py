@@ -1,7 +1,6 @@
 """What one person's face shows now: FACE-ST-GCN, and their lids against their own open eyes."""
 
 from collections import deque
-from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -46,9 +45,9 @@ class FaceRecogniser:
         self.window, self._classes = window, manifest.classes
         self._engine = load(model)
 
-    def __call__(self, windows: Sequence[np.ndarray]) -> list[Scores]:
-        rows = self._engine(normalise(np.stack(windows), FACE70))[0]
-        return [dict(zip(self._classes, row, strict=True)) for row in rows.tolist()]
+    def __call__(self, window: np.ndarray) -> Scores:
+        (row,) = self._engine(normalise(window[None], FACE70))[0].tolist()
+        return dict(zip(self._classes, row, strict=True))
 
 
 @dataclass(frozen=True, slots=True)
@@ -85,7 +84,7 @@ class FaceWatch:
             return Signs()
         at = moments(self._recognise.window, self._times[-1])
         window = resample(np.array(self._times), np.array(self._faces), at)
-        (scores,) = self._recognise([window])
+        scores = self._recognise(window)
         mouths = mouth_sizes(window[window[:, 0, 2] > 0])
         width, height = mouths[-1].tolist()
         yawning = scores["yawn"] + scores["both"] > 0.5 and height > _LEAST_GAPE * width

@@ -14,10 +14,9 @@ from standwatch.risk.events import Event, Evidence, Instant, Level
 from standwatch.risk.kinematics import resting_place
 from standwatch.risk.recogniser import Reading
 from standwatch.risk.rules.fall import FallSettings, Suspicion, suspect
-from standwatch.risk.rules.memory import IN_VIEW_S
 from standwatch.risk.rules.outline import Outline
 from standwatch.risk.rules.plunge import Plunge, Plunges
-from standwatch.risk.rules.rule import BODY, ROUNDING_S, Rule, Tick
+from standwatch.risk.rules.rule import BODY, IN_VIEW_S, ROUNDING_S, Rule, Tick
 from standwatch.risk.zones import View
 
 _SURE = 0.6

@@ -12,8 +12,6 @@ from standwatch.risk.rules.rule import Tick
 
 Note = TypeVar("Note")
 
-IN_VIEW_S = 0.5  # someone who has not been seen for longer is out of view
-
 
 class Sight:
     """A clock that stops while the camera cannot see, so that nothing times out in the dark."""
@@ -53,7 +51,7 @@ class Memory(Generic[Note]):
 
     def recall(self, tick: Tick, t: float) -> Iterator[tuple[Note, Reading | None]]:
         """Each note, with its person's reading if they are in view. `t` is a `Sight`'s."""
-        in_view = {each.person: each for each in tick.readings if each.unseen_s < IN_VIEW_S}
+        in_view = tick.in_view
         for person, reading in in_view.items():
             if person not in self._kept:
                 self._kept[person] = self._meet(reading, in_view, t)

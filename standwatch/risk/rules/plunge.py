@@ -11,8 +11,7 @@ from standwatch.risk.events import Evidence
 from standwatch.risk.kinematics import stature
 from standwatch.risk.layouts import SHOULDERS
 from standwatch.risk.recogniser import Reading
-from standwatch.risk.rules.memory import IN_VIEW_S
-from standwatch.risk.rules.rule import BODY, ROUNDING_S, Tick
+from standwatch.risk.rules.rule import BODY, IN_VIEW_S, ROUNDING_S, Tick
 from standwatch.risk.stance import middle, standing_point
 
 # Lengths are in body heights.

@@ -16,6 +16,7 @@ from standwatch.risk.zones import Site, View
 # The shipped recognisers, by the names that readings use.
 BODY, ACTIONS = "body", "actions"
 ROUNDING_S = 0.02  # of timestamps
+IN_VIEW_S = 0.5  # someone who has not been seen for longer is out of view
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,6 +40,11 @@ class Tick:
     @property
     def is_blind(self) -> bool:
         return any(frame.seen.health is not Health.OK for frame in self.frames[-1:])
+
+    @property
+    def in_view(self) -> dict[int, Reading]:
+        """By person."""
+        return {each.person: each for each in self.readings if each.unseen_s < IN_VIEW_S}
 
 
 class Rule(Protocol):

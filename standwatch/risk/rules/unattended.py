@@ -9,7 +9,7 @@ from pydantic import PositiveFloat
 
 from standwatch.errors import UsageError
 from standwatch.risk.events import Event, Evidence, Instant
-from standwatch.risk.rules.memory import IN_VIEW_S, Sight
+from standwatch.risk.rules.memory import Sight
 from standwatch.risk.rules.rule import ROUNDING_S, Kit, MakeRule, Rule, RuleSection, Tick
 from standwatch.risk.zones import View
 
@@ -157,7 +157,7 @@ class Unattended(Rule):
         self._zone_drawn = self._space.zone_drawn = bool(view.of_kind("manned"))
 
     def _sees_someone(self, tick: Tick) -> bool:
-        in_view = [reading for reading in tick.readings if reading.unseen_s < IN_VIEW_S]
+        in_view = tick.in_view.values()
         if self._zone_drawn:
             return any(reading.is_in("manned") for reading in in_view)
         # Someone half out of the picture has no reading.

@@ -7,12 +7,11 @@ from functools import partial
 import numpy as np
 
 from standwatch.errors import UsageError
-from standwatch.training.motion.body import FLOOR, PITCH, SPIN, Z
+from standwatch.training.motion import lying
+from standwatch.training.motion.body import FLOOR, Z
 from standwatch.training.motion.motion import RATE, Motion
+from standwatch.training.motion.phrases import approach, stroll, through
 from standwatch.training.motion.script import Script
-
-_BACKS = ("back", "back_knees_up", "back_arms_up", "back_to_side")
-_FRONTS = ("front", "front_arms_up", "front_on_elbows")
 
 
 def everyday_activity(seed: int, kind: str | None = None) -> Motion:
@@ -27,160 +26,12 @@ def everyday_activity(seed: int, kind: str | None = None) -> Motion:
     return replace(motion, joints=motion.joints[: 10 * RATE])
 
 
-def stroll(script: Script, seconds: float, speed: float, stop: bool = True) -> None:
-    leg = max(seconds - 0.4, 0.4) * speed / 2
-    turn = script.rng.normal(0, 15)
-    script.walk([script.ahead(leg), script.ahead(2 * leg, turn)], speed, stop)
-
-
-def be_upright(script: Script, seconds: float) -> None:
-    """Stand, gesture, work or walk up, ending on both feet."""
-    match script.pick("stand", "gesture", "work", "walk", "walk"):
-        case "stand":
-            script.move((script.pick("stand", "rest_on_leg"), seconds), sway=0.5)
-        case "gesture":
-            script.gesture(seconds)
-        case "work":
-            script.work(seconds)
-        case _:
-            stroll(script, seconds, script.rng.uniform(0.5, 1.4))
-
-
-def get_up(script: Script, seconds: float) -> None:
-    """Rise from lying or sitting on the floor."""
-    if script.now[PITCH] < 0:
-        route = ["floor_sit", "hand_behind", "squat", "half_squat"]
-        if script.now[PITCH] < -60:
-            route.insert(0, "back_on_elbows")
-    else:
-        first = "side_sit" if script.now[SPIN] * (-1) ** script.mirrored > 45 else "all_fours"
-        route = [
-            first,
-            "all_fours",
-            *script.pick(("kneel", "half_kneel"), ("squat_reach", "stoop")),
-        ]
-    _through(script, [*route, "stand"], seconds)
-
-
-def _through(script: Script, names: list[str], seconds: float) -> None:
-    shares = script.rng.uniform(0.75, 1.25, len(names))
-    script.move(*zip(names, seconds * shares / shares.sum(), strict=True))
-
-
-def _approach(script: Script) -> None:
-    be_upright(script, script.rng.uniform(1, 2.5))
-
-
-def _lie_on_floor(script: Script) -> None:
-    _approach(script)
-    to_fours = script.pick(["half_kneel", "kneel"], ["half_squat", "squat_reach"], ["stoop"])
-    seated = script.pick("floor_sit", "lean_on_hands")
-    route = script.pick(
-        ["squat", "hand_behind", seated, "back_on_elbows", script.pick(*_BACKS)],
-        [*to_fours, "all_fours", "front_on_elbows", script.pick(*_FRONTS)],
-        [*to_fours, script.pick("all_fours", "kneel_work"), "side_sit", "side"],
-    )
-    _through(script, route, script.rng.uniform(2.5, 6))
-
-
-def _sit_and_lie_back(script: Script) -> None:
-    """As the young and supple do: each stage is brisk, but it is a stage."""
-    rng = script.rng
-    _approach(script)
-    crouch = script.pick("squat", "squat_reach")
-    _through(script, [script.pick("half_squat", "stoop", "bend"), crouch], rng.uniform(0.9, 1.8))
-    script.hold(rng.uniform(0.1, 1.2))
-    _through(script, ["hand_behind", script.pick("floor_sit", "crunch")], rng.uniform(0.6, 1.2))
-    script.hold(rng.uniform(0.1, 0.8))
-    route = script.pick([], ["back_on_elbows"])
-    _through(script, [*route, script.pick(*_BACKS)], rng.uniform(0.8, 1.6))
-    script.hold(2)
-
-
-def _start_lying(script: Script) -> tuple[str, ...]:
-    postures = script.pick(_BACKS, (*_FRONTS, "side"))
-    script.begin(script.pick(*postures))
-    return postures
-
-
-def _lie_still(script: Script) -> None:
-    script.perch = script.pick(0, script.rng.uniform(0.45, 0.7))
-    _start_lying(script)
-
-
-def _turn_over(script: Script) -> None:
-    script.perch = script.pick(0, script.rng.uniform(0.45, 0.7))
-    postures = _start_lying(script)
-    for _ in range(3):
-        script.hold(script.rng.uniform(0.5, 1.5))
-        script.move((script.pick(*postures), script.rng.uniform(1, 2)), sway=0.7)
-
-
-def _sit_up_and_lie_back(script: Script) -> None:
-    script.perch = script.pick(0, script.rng.uniform(0.45, 0.7))
-    script.begin(script.pick(*_BACKS))
-    seated = script.pick("long_sit", "floor_sit")
-    for end in (seated, script.pick(*_BACKS)):
-        script.hold(script.rng.uniform(0.7, 2))
-        _through(script, ["back_on_elbows", end], script.rng.uniform(1.4, 3))
-
-
-def _get_up_from_floor(script: Script) -> None:
-    _start_lying(script)
-    script.hold(script.rng.uniform(0.5, 2))
-    get_up(script, script.rng.uniform(3, 6))
-    _approach(script)
-
-
-def _sit_on_floor(script: Script) -> None:
-    _approach(script)
-    end = script.pick("cross_legged", "long_sit", "floor_sit", "lean_on_hands")
-    route = script.pick(
-        ["half_squat", "squat", "hand_behind", end],
-        ["stoop", "hand_behind", "floor_sit", end],
-        ["half_kneel", "kneel", "heel_sit", script.pick("heel_sit", "side_sit")],
-    )
-    _through(script, route, script.rng.uniform(1.6, 3.6))
-    script.gesture(2, ("talk", "face", "work"))
-
-
-def _bed_route(script: Script) -> list[tuple[str, float]]:
-    """Postures from sitting on the edge to lying, each with the turn since sitting."""
-    script.perch = script.rng.uniform(0.5, 0.7)
-    turn = script.pick(-1, 1) * script.rng.uniform(60, 90)
-    return script.pick(
-        [("bed_elbow", 0.0), ("bed_side", 0.0), (script.pick("bed_side", "bed_back"), 0.0)],
-        [("lean_on_hands", turn), ("back_on_elbows", turn), (script.pick(*_BACKS), turn)],
-    )
-
-
-def _lie_on_bed(script: Script) -> None:
-    route = _bed_route(script)
-    _approach(script)
-    _through(script, ["sit_down", "chair"], script.rng.uniform(1, 2))
-    script.hold(script.rng.uniform(0.1, 1.2))
-    each = script.rng.uniform(0.5, 1.3)
-    script.move(*((script.pose(name, heading=turn), each) for name, turn in route))
-
-
-def _get_out_of_bed(script: Script) -> None:
-    *route, (lying, turned) = _bed_route(script)
-    script.begin(lying)
-    script.hold(script.rng.uniform(0.5, 2))
-    each = script.rng.uniform(0.6, 1.2)
-    route = [*reversed(route), ("chair", 0)]
-    script.move(*((script.pose(name, heading=turn - turned), each) for name, turn in route))
-    script.hold(script.rng.uniform(0.2, 1.5))
-    _through(script, ["sit_down", "stand"], script.rng.uniform(1.2, 2.2))
-    _approach(script)
-
-
 def _sit(script: Script, seats: tuple[str, ...], seconds: tuple[float, float]) -> None:
-    _approach(script)
-    _through(script, ["sit_down", script.pick(*seats)], script.rng.uniform(*seconds))
+    approach(script)
+    through(script, ["sit_down", script.pick(*seats)], script.rng.uniform(*seconds))
     script.gesture(script.rng.uniform(1.5, 4), ("talk", "face", "work", "fold", "head"))
     if script.rng.random() < 0.5:
-        _through(script, ["sit_down", "stand"], script.rng.uniform(1, 2.2))
+        through(script, ["sit_down", "stand"], script.rng.uniform(1, 2.2))
 
 
 def _turn_and_sit(script: Script) -> None:
@@ -211,11 +62,11 @@ def _go_low(
     script: Script, routes: tuple[tuple[str, ...], ...], seconds: tuple[float, float]
 ) -> None:
     """Go down by one of the routes, keep the hands busy there, and come back the same way."""
-    _approach(script)
+    approach(script)
     route = script.pick(*routes)
-    _through(script, list(route), script.rng.uniform(*seconds))
+    through(script, list(route), script.rng.uniform(*seconds))
     script.hold(script.rng.uniform(0.5, 4), sway=1)
-    _through(script, [*route[-2::-1], "stand"], 1.2 * script.rng.uniform(*seconds))
+    through(script, [*route[-2::-1], "stand"], 1.2 * script.rng.uniform(*seconds))
 
 
 def _repeat(
@@ -226,19 +77,19 @@ def _repeat(
     each = script.rng.uniform(*seconds)
     while script.seconds < 7:
         script.hold(script.rng.uniform(0.05, 0.8))
-        _through(script, [effort, rest], 2 * each)
+        through(script, [effort, rest], 2 * each)
 
 
 def _pick_up(script: Script) -> None:
     while script.seconds < 6:
-        _approach(script)
+        approach(script)
         script.pick_up(script.rng.uniform(1.3, 3.5))
 
 
 def _crawl(script: Script) -> None:
     if script.rng.random() < 0.6:
-        _approach(script)
-        _through(script, ["half_kneel", "kneel", "all_fours"], script.rng.uniform(1.8, 3.5))
+        approach(script)
+        through(script, ["half_kneel", "kneel", "all_fours"], script.rng.uniform(1.8, 3.5))
     else:
         script.begin("all_fours")
     each = script.rng.uniform(0.45, 0.8)
@@ -258,8 +109,8 @@ def _stumble(script: Script) -> None:
     bearing = script.pick(0, 0, 180, 90, -90)
     stroll(script, script.rng.uniform(1.5, 3), script.rng.uniform(0.7, 1.5), stop=bearing != 0)
     script.stagger(bearing, script.pick(2, 3, 4))
-    _through(script, [script.pick("dip", "lean_over", "half_squat"), "stand"], 1.3)
-    _approach(script)
+    through(script, [script.pick("dip", "lean_over", "half_squat"), "stand"], 1.3)
+    approach(script)
 
 
 def _jump_down(script: Script) -> None:
@@ -276,7 +127,7 @@ def _jump_down(script: Script) -> None:
             to=script.ahead(0.7),
         )
     script.move(("stand", script.rng.uniform(0.5, 1.2)))
-    _approach(script)
+    approach(script)
 
 
 def _roam(script: Script, speeds: tuple[float, float]) -> None:
@@ -296,15 +147,15 @@ _KNEELING = (
 )
 _SQUATS = (("stand", "squat"), ("stand", "half_squat"))
 ACTIVITIES: dict[str, Callable[[Script], None]] = {
-    "lie_on_floor": _lie_on_floor,
-    "sit_and_lie_back": _sit_and_lie_back,
-    "lie_on_bed": _lie_on_bed,
-    "lie_still": _lie_still,
-    "turn_over": _turn_over,
-    "sit_up_and_lie_back": _sit_up_and_lie_back,
-    "get_up_from_floor": _get_up_from_floor,
-    "get_out_of_bed": _get_out_of_bed,
-    "sit_on_floor": _sit_on_floor,
+    "lie_on_floor": lying.lie_on_floor,
+    "sit_and_lie_back": lying.sit_and_lie_back,
+    "lie_on_bed": lying.lie_on_bed,
+    "lie_still": lying.lie_still,
+    "turn_over": lying.turn_over,
+    "sit_up_and_lie_back": lying.sit_up_and_lie_back,
+    "get_up_from_floor": lying.get_up_from_floor,
+    "get_out_of_bed": lying.get_out_of_bed,
+    "sit_on_floor": lying.sit_on_floor,
     "sit_on_chair": partial(_sit, seats=("chair", "chair_forward", "sofa"), seconds=(1.2, 2.6)),
     "drop_into_seat": partial(_sit, seats=("chair", "sofa", "recline"), seconds=(0.7, 1.2)),
     "turn_and_sit": _turn_and_sit,

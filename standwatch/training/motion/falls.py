@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from standwatch.errors import StandwatchError, UsageError
-from standwatch.training.motion.activities import be_upright, get_up, stroll
 from standwatch.training.motion.body import FLOOR, HEADING, PITCH, SPIN, Prop, Z
 from standwatch.training.motion.motion import RATE, Motion
+from standwatch.training.motion.phrases import be_upright, get_up, stroll
 from standwatch.training.motion.ragdoll import Collapse, collapse
 from standwatch.training.motion.script import Script
 

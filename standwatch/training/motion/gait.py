@@ -4,14 +4,9 @@ import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
 from standwatch.training.motion.body import FLOOR, HEADING, INDEX, PITCH
-from standwatch.training.motion.motion import RATE
+from standwatch.training.motion.motion import RATE, ease
 
 RUNNING_SPEED = 2.1
-
-
-def ease(progress: np.ndarray) -> np.ndarray:
-    progress = np.clip(progress, 0, 1)
-    return progress**2 * (3 - 2 * progress)
 
 
 def gait(

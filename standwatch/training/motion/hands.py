@@ -11,9 +11,8 @@ from scipy.spatial.transform import Rotation
 
 from standwatch.training.motion.arm import across, elbow_and_wrist, reaching, unit
 from standwatch.training.motion.body import EARS, INDEX, NECK, TRUNK_HINGES, Body
-from standwatch.training.motion.gait import ease
 from standwatch.training.motion.key_poses import channels
-from standwatch.training.motion.motion import RATE, Act
+from standwatch.training.motion.motion import RATE, Act, ease
 from standwatch.training.motion.places import PLACES, Anchor, Place
 
 T = TypeVar("T")

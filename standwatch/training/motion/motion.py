@@ -47,3 +47,9 @@ class Motion:
             )
             yield replace(self, joints=joints, acts=tuple(acts))
             first = last
+
+
+def ease(progress: np.ndarray) -> np.ndarray:
+    """From 0 to 1, beginning and ending at rest."""
+    progress = np.clip(progress, 0, 1)
+    return progress**2 * (3 - 2 * progress)

@@ -9,9 +9,9 @@ from typing import TypeVar
 import numpy as np
 
 from standwatch.training.motion import footwork
-from standwatch.training.motion.activities import get_up
 from standwatch.training.motion.body import HEADING
 from standwatch.training.motion.motion import RATE, Act, Motion
+from standwatch.training.motion.phrases import get_up
 from standwatch.training.motion.script import Script
 
 T = TypeVar("T")

@@ -16,9 +16,8 @@ from standwatch.training.motion.body import (
     from_qpos,
     to_qpos,
 )
-from standwatch.training.motion.gait import ease
 from standwatch.training.motion.key_poses import SPREAD
-from standwatch.training.motion.motion import RATE
+from standwatch.training.motion.motion import RATE, ease
 from standwatch.training.motion.script import Script, wander
 
 _STEPS_PER_FRAME = 6

@@ -21,12 +21,12 @@ from standwatch.training.motion.body import (
     Body,
     Z,
 )
-from standwatch.training.motion.gait import RUNNING_SPEED, ease, gait
+from standwatch.training.motion.gait import RUNNING_SPEED, gait
 from standwatch.training.motion.hand_actions import HAND_ACTIONS
 from standwatch.training.motion.hands import Hands
 from standwatch.training.motion.harmless_hands import HARMLESS
 from standwatch.training.motion.key_poses import GESTURES, KEY_POSES, SPREAD, channels
-from standwatch.training.motion.motion import RATE, Act, Motion
+from standwatch.training.motion.motion import RATE, Act, Motion, ease
 
 T = TypeVar("T")
 Key = tuple[str | np.ndarray, float]
@@ -185,16 +185,6 @@ class Script:
         HANDWORK[name](hands)
         self.poses[frames] = hands.over(self.poses[frames], self.body)
         self.acts += [replace(a, start=a.start + since, end=a.end + since) for a in hands.acts]
-
-    def phone_call(self, seconds: float) -> None:
-        self.perform("phone_call", seconds)
-
-    def work_controls(self, seconds: float, wheel: bool = True) -> None:
-        self.perform("steer" if wheel else "work_console", seconds)
-
-    def nod_off(self, seconds: float, backward: bool = False) -> None:
-        """The head sinks, stays still, and comes up again in the last second."""
-        self.perform("loll_back" if backward else "nod_off", seconds, sway=0.04)
 
     def vary(self, change: np.ndarray) -> None:
         """Add (frames, channels) to the latest poses, fading in and out, and ground them again."""

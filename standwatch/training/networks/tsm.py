@@ -35,9 +35,7 @@ class TsmSettings(NetworkSettings):
     efficientnet: str = Field("efficientnet_b3.ra2_in1k", pattern=r"^efficientnet_b[0-4](\.\w+)?$")
     pretrained: bool = True
     stages: int = Field(_STAGES, ge=1, le=_STAGES)  # how many of its stages are kept
-    frozen: int = Field(
-        default=0, ge=0, le=_STAGES
-    )  # how many of them, from the first, do not learn
+    frozen: int = Field(default=0, ge=0, le=_STAGES)  # how many of the first do not learn
     frozen_norms: bool = True  # as in TSM, whose batches are too small for statistics
     shift: float = Field(default=1 / 8, ge=0, le=0.5)  # the share of channels that moves each way
     attention: bool = True  # table 7

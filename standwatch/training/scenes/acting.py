@@ -4,7 +4,7 @@ import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
 from standwatch.risk.skeleton_file import Label
-from standwatch.training.motion.motion import RATE
+from standwatch.training.motion.motion import RATE, ease
 
 # What a face can do, each from 0 to 1, as a blend of anny's facial actions. `*` is both sides.
 CONTROLS = {
@@ -74,8 +74,7 @@ class FaceScript:
     def _lay(
         self, control: str, start: float, end: float, ramp_s: float, level: float | np.ndarray = 1.0
     ) -> None:
-        rise = np.clip(np.minimum(self.times - start, end - self.times) / ramp_s, 0, 1)
-        eased = rise * rise * (3 - 2 * rise)
+        eased = ease(np.minimum(self.times - start, end - self.times) / ramp_s)
         rest = self._droop if control == "lids" else 0
         self._controls[control] = np.maximum(self._controls[control], rest + (level - rest) * eased)
 

@@ -3,8 +3,6 @@
 `python -m standwatch.training.scenes.demo` renders it again.
 """
 
-from pathlib import Path
-
 import numpy as np
 
 from standwatch import configs
@@ -18,7 +16,7 @@ from standwatch.training.scenes.mesh import Mesh, box, joined
 from standwatch.training.scenes.scene import Actor, Scene
 from standwatch.training.scenes.wardrobe import Look
 
-CLIP = Path(configs.__file__).parent / "demo" / "indoor.mp4"
+CLIP = configs.SHIPPED / "demo" / "indoor.mp4"
 SECONDS = 12
 # Training never draws seeds this high, so the demo's motion is new to the network.
 SEED = 9_000_000

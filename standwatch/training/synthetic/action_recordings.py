@@ -6,7 +6,7 @@ import numpy as np
 from scipy.interpolate import make_interp_spline
 from scipy.ndimage import uniform_filter1d
 
-from standwatch.risk.layouts import HEAD, HIPS, KNEES, SHOULDERS
+from standwatch.risk.layouts import HEAD, HIPS, KNEES, SHOULDERS, WRISTS
 from standwatch.risk.skeleton_file import Header, Label, Recording
 from standwatch.training.camera import Camera
 from standwatch.training.motion.motion import Motion
@@ -19,11 +19,11 @@ from standwatch.training.synthetic.viewpoints import close_camera, random_camera
 _RATES, _RATE_SHARES = (5, 8, 10, 12, 15), (0.05, 0.08, 0.12, 0.15, 0.6)
 _CLOSE_SHARE, _CLOSE_ROAMING_M = 0.35, 1.2
 _ATTEMPTS = 20
-_ELBOWS, _WRISTS = [7, 8], [9, 10]
+_ELBOWS = [7, 8]
 # An action is not asked for unless one of the joints that show it is in the picture.
 _SHOWN_BY = {
     "phone_ear phone_hand smoking controls punch push clutch_head clutch_chest clutch_neck "
-    "throw point touch_pocket wave clap drop reach_up": _WRISTS,
+    "throw point touch_pocket wave clap drop reach_up": WRISTS,
     "clutch_back": _ELBOWS,
     "stand sit squat kneel kick limp": KNEES,
     "slumped": HEAD,
@@ -70,9 +70,9 @@ def as_marked(joints: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     shrug = rng.uniform(-0.06, 0.07) + rng.uniform(0, 0.12) * np.maximum(lift + 0.4, 0)
     marked[:, SHOULDERS] += trunk * shrug[..., None]
     # The wrist of a tightly folded arm is often marked part of the way down the forearm.
-    reach = np.linalg.norm(joints[:, _WRISTS] - joints[:, SHOULDERS], axis=-1, keepdims=True)
+    reach = np.linalg.norm(joints[:, WRISTS] - joints[:, SHOULDERS], axis=-1, keepdims=True)
     short = np.interp(reach, (0.17, 0.35), (rng.uniform(0, 0.3), 0))
-    marked[:, _WRISTS] += short * (joints[:, _ELBOWS] - joints[:, _WRISTS])
+    marked[:, WRISTS] += short * (joints[:, _ELBOWS] - joints[:, WRISTS])
     return marked
 
 

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.ndimage import binary_opening, gaussian_filter1d
 
-from standwatch.risk.layouts import ANKLES, HIPS, KNEES, SHOULDERS
+from standwatch.risk.layouts import ANKLES, HIPS, KNEES, SHOULDERS, WRISTS
 from standwatch.training.motion.motion import Motion
+from standwatch.training.synthetic.truth import from_upright
 
 # fmt: off
 ACTIONS = (
@@ -86,12 +87,12 @@ class _Shape:
         joints = joints / leg
         hips, shoulders = joints[:, HIPS].mean(axis=1), joints[:, SHOULDERS].mean(axis=1)
         lowest = joints[:, 5:, 2].min(axis=1)
-        self.tilt = _from_upright(shoulders - hips)
-        self.thighs = _from_upright(thighs).min(axis=1)
+        self.tilt = from_upright(shoulders - hips)
+        self.thighs = from_upright(thighs).min(axis=1)
         self.hips = hips[:, 2] - lowest
         self.knees = joints[:, KNEES, 2].min(axis=1) - lowest
         self.off_feet = np.linalg.norm((hips - joints[:, ANKLES].mean(axis=1))[:, :2], axis=1)
-        self.hands_up = (joints[:, [9, 10], 2].max(axis=1) - shoulders[:, 2]) * (self.tilt < 40)
+        self.hands_up = (joints[:, WRISTS, 2].max(axis=1) - shoulders[:, 2]) * (self.tilt < 40)
         velocity = np.gradient(hips, times, axis=0)
         self.rising = gaussian_filter1d(velocity[:, 2], 2, mode="nearest")
         # The feet as well as the hips must travel: hips alone sway, and move back to sit.
@@ -101,10 +102,6 @@ class _Shape:
         stride = np.gradient(joints[:, 15] - joints[:, 16], times, axis=0)
         self.stepping = gaussian_filter1d(np.linalg.norm(stride, axis=1), 7, mode="nearest")
         self.erect = (self.hips > 0.88) & (self.thighs < 30)
-
-
-def _from_upright(vectors: np.ndarray) -> np.ndarray:
-    return np.degrees(np.arctan2(np.linalg.norm(vectors[..., :2], axis=-1), vectors[..., 2]))
 
 
 def _add_postures(truth: dict[str, Truth], shape: _Shape) -> None:

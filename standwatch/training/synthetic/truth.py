@@ -9,9 +9,14 @@ from standwatch.risk.skeleton_file import Label
 _FALL_HOLDS_S, _FALL_MAY_HOLD_S = 1.6, 4.0
 
 
+def from_upright(vectors: np.ndarray) -> np.ndarray:
+    """In degrees."""
+    return np.degrees(np.arctan2(np.linalg.norm(vectors[..., :2], axis=-1), vectors[..., 2]))
+
+
 def posture_labels(joints: np.ndarray, times: np.ndarray, in_view: np.ndarray) -> list[Label]:
     trunk = joints[:, SHOULDERS].mean(axis=1) - joints[:, HIPS].mean(axis=1)
-    tilt = np.degrees(np.arctan2(np.linalg.norm(trunk[:, :2], axis=1), trunk[:, 2]))
+    tilt = from_upright(trunk)
     hips, knees = joints[:, HIPS, 2].mean(axis=1), joints[:, KNEES, 2].max(axis=1)
     support = joints[..., 2].min(axis=1)
     # Skeletons do not show whether a bed or the floor is under them.

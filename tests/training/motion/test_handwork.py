@@ -33,7 +33,7 @@ def test_a_call_keeps_either_hand_at_its_ear_in_any_stance(stance):
             script.meanwhile("phone_call", 0)
         else:
             script.begin("chair" if stance == "sit" else "stand")
-            script.phone_call(5)
+            script.perform("phone_call", 5)
         joints = during(script.motion("call"), "phone_ear")
         gaps = np.linalg.norm(joints[:, [9, 10]] - joints[:, [3, 4]], axis=-1).max(axis=0)
         assert gaps.min() < 0.32  # from the wrist, a hand and a phone away
@@ -45,7 +45,7 @@ def test_someone_who_nods_off_hangs_their_head_keeps_still_and_wakes():
     script = Script(1)
     script.sit()
     awake = script.motion("officer").joints[-1, 0]
-    script.nod_off(10)
+    script.perform("nod_off", 10, sway=0.04)
     motion = script.motion("officer")
     nose = during(motion, "slumped")[:, 0]
     assert nose[:, 2].max() < awake[2] - 0.1

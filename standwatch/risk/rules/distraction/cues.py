@@ -14,7 +14,7 @@ from standwatch.risk.recogniser import Reading
 from standwatch.risk.rules.distraction.hands import Hands
 from standwatch.risk.rules.distraction.holding import LOOK_S, Holding, Thing
 from standwatch.risk.rules.distraction.puffs import Puffs
-from standwatch.risk.rules.memory import IN_VIEW_S, Sight
+from standwatch.risk.rules.memory import Sight
 from standwatch.risk.rules.rule import ACTIONS, ROUNDING_S, Tick
 
 POSTURES = {"stand": "standing", "sit": "sitting", "walk": "walking", "lie": "lying"}
@@ -97,7 +97,7 @@ class CueReader:
         t, self.step_s = tick.at.t, self._sight.advance(tick)
         if tick.is_blind:
             return {}
-        in_view = {each.person: each for each in tick.readings if each.unseen_s < IN_VIEW_S}
+        in_view = tick.in_view
         for person, reading in in_view.items():
             self._follow(person, reading.box, in_view)
         self._note_things(tick)
