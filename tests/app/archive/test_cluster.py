@@ -127,7 +127,7 @@ def test_a_local_cluster_extracts_the_same_skeletons_and_keeps_to_loopback(video
 
     wait_until(has_ended, SimpleNamespace(poll=lambda: None))
     alone = standwatch(*command, tmp_path / "alone")
-    assert run.communicate() == (alone.stdout.replace("alone", "spread"), "")
+    assert run.communicate() == (alone.stdout.replace("alone", "spread"), alone.stderr)
     ours, theirs = (np.load(tmp_path / out / "hall.npz") for out in ("alone", "spread"))
     assert len(ours["joints"])
     np.testing.assert_equal(dict(ours), dict(theirs))
