@@ -1,8 +1,8 @@
 """Spares the network the parts of a picture in which nothing happens.
 
-People who are plain to see are followed in small cutouts. Those who are faint or were just lost,
-and any other movement, are cut out as finely as a whole picture shows them. A doubt is settled by
-the whole of the same frame.
+People who are plain to see are followed in small cutouts. Faint ones who move, and any other
+movement, are cut out as finely as a whole picture shows them. A doubt is settled by the whole of
+the same frame. Someone who was plain and is lost may be falling, so whole pictures follow.
 """
 
 import math
@@ -20,12 +20,13 @@ from standwatch.risk.observations import People
 
 _PLAIN, _LIKELY, _POSSIBLE = 0.6, 0.5, 0.3  # scores
 _BODY_PIXELS = 176  # the length at which someone plain is shown
-_MARGIN, _LOST_MARGIN = 0.12, 0.3  # of a body's length
+_MARGIN = 0.12  # of a body's length
 _CLEARANCE = 3  # a box so few pixels from a cutout's edge may be cut by it
 _SAME_IOU = 0.4
 _NEWCOMER_S = 0.25  # movement elsewhere is looked at this often
-# The place where someone plain was lost is looked at for a moment, and then while anything moves.
-_KEEN_S, _SOUGHT_S = 0.35, 1.0
+# Someone lost is sought for a moment, and then while anything moves where they were.
+_KEEN_S, _KEEN_IF_LOW_S, _SOUGHT_S = 0.35, 1.0, 2.0
+_LOW = 0.6  # a box's width to its height
 # After a doubt nobody is shown smaller than in a whole picture, for longer each time.
 _FIRST_WARY_S, _LONGEST_WARY_S = 0.25, 2.0
 _ROUNDING_S = 0.02
@@ -77,20 +78,17 @@ class Focus:
     def _cutouts(self, frame: Frame, known: Known, moved: Moved) -> list[Cutout] | None:
         size, whole_scale = frame.size, self._yolo.scale_for(frame.size)
 
-        def round_body(box: list[float], margin: float = _MARGIN, plain: bool = False) -> Wanted:
+        def round_body(box: list[float], plain: bool = False) -> Wanted:
             length = max(box[2] - box[0], box[3] - box[1], 16)
             scale = min(_BODY_PIXELS / length, whole_scale) if plain else whole_scale
-            return wanted_round(box, margin * length, scale, size)
+            return wanted_round(box, _MARGIN * length, scale, size)
 
         people, is_trusted = known.people, frame.t >= known.wary_until
         rows = list(zip(people.boxes.tolist(), people.scores.tolist(), strict=True))
         wanted = [round_body(box, plain=is_trusted) for box, score in rows if score >= _PLAIN]
         elsewhere = moved.without(each[:4] for each in wanted)
-        wanted += [
-            round_body(box, _LOST_MARGIN)
-            for t, box in known.lost
-            if frame.t - t < _KEEN_S or elsewhere.shows_in(box)
-        ]
+        if any(frame.t - t < _keen_s(box) or elsewhere.shows_in(box) for t, box in known.lost):
+            return None
         wanted += [
             round_body(box)
             for box, score in rows
@@ -111,16 +109,14 @@ def look(yolo: YoloPose, frame: Frame, known: Known, cutouts: list[Cutout] | Non
         return Look(frame.t, yolo.find_in_whole(frame))
     views = [upright_view(frame.image, *cutout[1:]) for cutout in cutouts]
     seen = yolo.find_in_views(views, [frame.size] * len(views))
-    own, whole_scale = [], yolo.scale_for(frame.size)
+    own = []
     for cutout, found in zip(cutouts, seen, strict=True):
         inside = _is_in([cutout], found)
         own.append(found[inside])
         if _is_cut(cutout, own[-1], frame.size) or _has_stranger(found[~inside], known.people):
             return Look(frame.t, yolo.find_in_whole(frame))
-        # Someone who is faint at the whole picture's scale would be no plainer in all of it.
-        is_reduced = cutout.wanted.scale < whole_scale
-        if _lacks_someone(cutout, own[-1], known.people, _PLAIN if is_reduced else 0):
-            return Look(frame.t, yolo.find_in_whole(frame), doubted=is_reduced)
+        if _lacks_someone(cutout, own[-1], known.people):
+            return Look(frame.t, yolo.find_in_whole(frame), doubted=True)
     return Look(frame.t, People.joined(own), cutouts)
 
 
@@ -140,6 +136,10 @@ def updated(known: Known, new: Look) -> Known:
         wary_s = known.wary_s if new.t - known.wary_until < _LONGEST_WARY_S else _FIRST_WARY_S
         return replace(known, wary_until=new.t + wary_s, wary_s=min(2 * wary_s, _LONGEST_WARY_S))
     return known
+
+
+def _keen_s(box: list[float]) -> float:
+    return _KEEN_IF_LOW_S if box[2] - box[0] > _LOW * (box[3] - box[1]) else _KEEN_S
 
 
 def _is_in(cutouts: list[Cutout], people: People) -> np.ndarray:
@@ -163,6 +163,6 @@ def _has_stranger(bystanders: People, known: People) -> bool:
     return bool(len(boxes)) and not (containment(boxes, known.boxes) >= 0.7).any(axis=1).all()
 
 
-def _lacks_someone(cutout: Cutout, found: People, known: People, least_score: float) -> bool:
+def _lacks_someone(cutout: Cutout, found: People, known: People) -> bool:
     expected = known.boxes[(known.scores >= _PLAIN) & _is_in([cutout], known)]
-    return not _is_among(expected, found.boxes[found.scores >= least_score]).all()
+    return not _is_among(expected, found.boxes[found.scores >= _PLAIN]).all()
