@@ -2,6 +2,7 @@
 
 import json
 import multiprocessing
+import os
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -139,6 +140,7 @@ def _one_camera(
     import openvino as ov
     import torch
 
+    os.environ["OPENCV_FFMPEG_LOGLEVEL"] = "-8"  # it complains until the first key frame
     # With a process for each camera, threads within one would only wait for each other.
     core, one_thread = ov.Core(), {"INFERENCE_NUM_THREADS": 1, "ENABLE_CPU_PINNING": False}
     core.set_property("CPU", one_thread)

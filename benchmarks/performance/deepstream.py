@@ -79,7 +79,7 @@ class _FromTensors:
             meta = pyds.NvDsFrameMeta(0, number, None)
             meta._user.append(pyds.NvDsUserMeta(kind, pyds.NvDsInferTensorMeta(POSE_ID, [tensor])))
             frame, began = BatchFrame(module, pyds.NvDsBatchMeta([meta]), meta), time.thread_time()
-            lane.arriving = Passage("five", number, number / FPS, image, framing)
+            lane.arriving = Passage("five", number, number / FPS, image, framing, after_key=False)
             lane.enter()
             probes.offer_people(frame)
             # NvTracker's part. Each person keeps to a pane of the picture.

@@ -71,6 +71,7 @@ def _cases(clip: Path, work: Path) -> Iterator[tuple[str, Command, Command]]:
         configs.SHIPPED / "models" / "body.safetensors",
     )
     train = ["train", "finetune", "--from", "body", "--set", "schedule.epochs=1"]
+    train += ["--set", "split.allow_copies=true"]
     yield f"`train`, {of}", *([*train, "--data", s, "--out", f"{s}-trained"] for s in sets)
     yield f"`evaluate`, {of}", *(["evaluate", s, "--out", f"{s}-scored"] for s in sets)
     yield (
