@@ -21,7 +21,7 @@ def against_st_gcn(shop: Workshop) -> str:
         aim = verdict(f"{_TIMES_ST_GCN}×", ours / paper >= _TIMES_ST_GCN)
         rows.append([f"`{name}`", f"{ours:.0f}", f"{paper:.0f}", f"{ours / paper:.0f}", aim])
     return table(
-        ["Windows a second, on one core", "standwatch", "Paper-size ST-GCN", "Ratio", "Target"],
+        ["Windows a CPU second", "standwatch", "Paper-size ST-GCN", "Ratio", "Target"],
         rows,
     )
 
@@ -33,8 +33,8 @@ def _windows_a_second(rounds: int) -> dict[str, tuple[float, float]]:
 
     def rate(call: Callable[[], object]) -> float:
         call()
-        began, calls = time.perf_counter(), 0
-        while (passed := time.perf_counter() - began) < 1:
+        began, calls = time.process_time(), 0
+        while (passed := time.process_time() - began) < 1:
             call()
             calls += 1
         return _WINDOWS_AT_ONCE * calls / passed
