@@ -34,11 +34,14 @@ constraints: .venv/dev.installed
 .venv/box/installed: pyproject.toml docker/constraints.txt scripts/system-packages
 	scripts/system-packages dev
 	/usr/bin/python3 -m venv --system-site-packages $(@D)
-	$(@D)/bin/pip install --constraint docker/constraints.txt --editable . hypothesis mujoco onnx pytest
+	$(@D)/bin/pip install --no-compile --constraint docker/constraints.txt --editable . \
+		hypothesis mujoco onnx pytest
 	touch $@
 
+# Tests import little of what they install, and compiling all of it takes a minute.
+.venv/dev.installed: PIP_FLAGS = --no-compile
 .venv/%.installed: pyproject.toml constraints.txt scripts/system-packages
 	scripts/system-packages $*
 	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
-	$(BIN)/pip install --constraint constraints.txt --editable '.[$*]'
+	$(BIN)/pip install $(PIP_FLAGS) --constraint constraints.txt --editable '.[$*]'
 	touch $@

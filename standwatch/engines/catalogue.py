@@ -125,14 +125,6 @@ YOLOX_NANO = Published(
     equivalents=("695e750a5d5754bb5a8d5325643b59282191a7e7a564e435a415fd3c578eab14",),
     way_without="'rules: {distraction: {detector: none}}' in a --config file",
 )
-CATALOGUE = (
-    YOLO11N_POSE,
-    BLAZEPOSE_DETECTOR,
-    BLAZEPOSE_LANDMARKS,
-    FACE_MESH,
-    IRIS,
-    YOLOX_NANO,
-)
 
 
 def own_folder() -> Path | None:

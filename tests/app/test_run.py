@@ -20,11 +20,8 @@ from tests.running import (
 
 CUT_S = 2
 SMALL = "scale=480:-2"
-# Each is the same scene, as some camera or editor would save it.
+# Each is the same scene, as some camera would save it. tests/inputs has the codecs.
 VARIANTS = {
-    "h265.mkv": ["-vf", SMALL, "-c:v", "libx265", "-x265-params", "log-level=none"],
-    "mjpeg.avi": ["-vf", SMALL, "-c:v", "mjpeg", "-q:v", "4"],
-    "ten bit.mp4": ["-vf", SMALL, "-pix_fmt", "yuv420p10le"],
     "odd #1 100%! 'é'.mp4": ["-vf", "scale=479:271", "-pix_fmt", "yuv444p"],
     "late start.ts": ["-vf", SMALL, "-output_ts_offset", "900"],
     "variable.mp4": ["-vf", f"{SMALL},select='gt(t,2)+not(mod(n,4))'", "-fps_mode", "vfr"],

@@ -6,8 +6,8 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
+from standwatch.engines import catalogue
 from standwatch.engines.catalogue import (
-    CATALOGUE,
     MissingModelError,
     Published,
     Url,
@@ -119,7 +119,8 @@ def test_one_file_is_taken_from_a_wheel(tmp_path, monkeypatch):
 
 
 def test_entries_cannot_overwrite_each_other():
-    assert len({weights.file for weights in CATALOGUE}) == len(CATALOGUE)
+    files = [each.file for each in vars(catalogue).values() if isinstance(each, Published)]
+    assert len(set(files)) == len(files) > 1
 
 
 def test_a_known_re_export_is_taken_from_the_users_folder_but_never_downloaded(

@@ -43,7 +43,6 @@ class Foreground:
         self._recent = self._empty.copy()
         self._labels = np.zeros(self._empty.shape[:2], np.int32)
         self._moved = np.zeros_like(self._labels, np.uint8)
-        self._unseen = np.zeros_like(self._labels, bool)
         self._blobs: dict[int, Blob] = {}
 
     @property
@@ -58,9 +57,6 @@ class Foreground:
         free = np.ones_like(self._moved)
         for box in people:
             free[self._cells(box)] = 0
-        uncovered = self._unseen & (free > self._moved)
-        self._empty[uncovered] = levels[uncovered]
-        self._unseen &= ~uncovered
         changed = _differs(levels, self._empty)
         if changed.mean() > _LARGEST_SHARE:
             self._empty = levels.copy()
@@ -78,11 +74,6 @@ class Foreground:
             for label in np.argsort(-areas)[:16]
             if label and _LEAST_AREA <= areas[label] <= _LARGEST_SHARE * changed.size
         }
-
-    def relearn(self, box: np.ndarray) -> None:
-        """Someone was taken for scenery here. Learn what is behind them as they uncover it."""
-        margin = 0.15 * (box[2:] - box[:2]).min()
-        self._unseen[self._cells(box + margin * np.array([-1, -1, 1, 1]))] = True
 
     def still(self, box: np.ndarray) -> bool:
         moved = self._moved[self._cells(box)]
