@@ -11,7 +11,7 @@ from standwatch.app.checkup.finding import Finding
 
 _LIBRARIES = {
     "numpy": "numpy",
-    "scipy.optimize": "scipy",
+    "lap": "lap",
     "cv2": "opencv-python-headless",
     "openvino": "openvino",
 }

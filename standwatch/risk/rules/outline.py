@@ -4,7 +4,6 @@ import math
 from collections import deque
 
 import numpy as np
-from scipy.ndimage import median_filter
 
 from standwatch.risk.boxes import centres, long_sides
 from standwatch.risk.recogniser import Reading
@@ -46,7 +45,8 @@ class Outline:
         """Of the head coming down, or of the middle as it does; in body heights a second."""
         times, boxes = map(np.array, zip(*self._seen, strict=True))
         height = max(long_sides(boxes).max(), 1)
-        boxes = median_filter(boxes, (3, 1), mode="nearest")
+        padded = np.pad(boxes, ((1, 1), (0, 0)), "edge")  # SciPy's filter costs 30 MB to import
+        boxes = np.median([padded[:-2], boxes, padded[2:]], axis=0)
         later = np.minimum(np.arange(len(times)) + _SPEED_TICKS, len(times) - 1)
         moved = boxes[later] - boxes
         sunk = moved[:, 1]
