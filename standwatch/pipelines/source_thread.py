@@ -24,6 +24,7 @@ _FIRST_FRAME_TIMEOUT_S = 30.0
 _LIVE_TIMEOUT_S = 10.0
 _RETRY_AFTER_S = 2.0
 _STUCK_AFTER_S = 60.0
+_LAST_FRAMES_S = 0.5  # they are still in the jitter buffer when a camera says goodbye
 
 
 class SourceThread(threading.Thread, ABC, Generic[Item]):
@@ -110,7 +111,9 @@ class SourceThread(threading.Thread, ABC, Generic[Item]):
                 return self._refusals[0]
             elif message := bus.pop_filtered(Gst.MessageType.ERROR):
                 return explain(message, self._opened)
-            elif is_at_end() or self._said_goodbye.is_set():
+            elif is_at_end() or (
+                self._said_goodbye.is_set() and time.monotonic() - heard > _LAST_FRAMES_S
+            ):
                 if not self._opened:
                     return "it holds no video frames"
                 return self._completeness.lack(self._duration)

@@ -30,6 +30,8 @@ YOLOS = [f"{family}n{task}" for family in ("yolov8", "yolo11", "yolo26") for tas
 YOLOS.remove("yolo11n-pose")  # which has a test of its own, with its trained weights
 SHIPPED_MODELS = sorted((SHIPPED / "models").glob("*.onnx"))
 PICTURE = (3, 384, 640)
+# Each family has a turn in TensorRT's usual precision, and the default models one in each.
+FP16_FIRST = ["fp16", *(pytest.param(each, marks=pytest.mark.full) for each in ("fp32", "int8"))]
 
 
 @pytest.fixture(params=["rtx", pytest.param("hardware", marks=pytest.mark.gpu)])
@@ -76,7 +78,7 @@ def through_builder(build, source, folder, precision, skeletons=None):
     return manifest
 
 
-@pytest.mark.parametrize("precision", ["fp32", "fp16", "int8"])
+@pytest.mark.parametrize("precision", FP16_FIRST)
 @pytest.mark.parametrize("name", NETWORKS)
 def test_a_recogniser_becomes_an_engine(build, checkpoint, tmp_path, name, precision):
     source = load_checkpoint(checkpoint(name))
@@ -85,7 +87,7 @@ def test_a_recogniser_becomes_an_engine(build, checkpoint, tmp_path, name, preci
     assert (manifest.classes, manifest.window) == (source.classes, source.window)
 
 
-@pytest.mark.parametrize("precision", ["fp32", "fp16", "int8"])
+@pytest.mark.parametrize("precision", FP16_FIRST)
 @pytest.mark.parametrize("name", YOLOS)
 def test_a_yolo_becomes_an_engine(build, checkpoint, tmp_path, monkeypatch, name, precision):
     monkeypatch.setattr(yolo, "CALIBRATION_PICTURES", 6)

@@ -55,12 +55,6 @@ def island(tmp_path, yolo_checkpoint):
     return Island(tmp_path)
 
 
-@pytest.fixture
-def full(request):
-    if not request.config.getoption("--full"):
-        pytest.skip("slow; add --full")
-
-
 def test_an_attempt_to_connect_would_be_seen(island):
     assert island.addressed(island.start("bash", "-c", "! : < /dev/tcp/127.0.0.1/9"))
 
@@ -70,11 +64,13 @@ def test_run(island):
 
 
 @pytest.mark.parametrize("command", [["doctor"], ["demo"], ["extract", "a.mp4", "--out", "out"]])
-def test_a_command(full, island, command):
+@pytest.mark.full
+def test_a_command(island, command):
     island.does(*command)
 
 
-def test_serve(full, island):
+@pytest.mark.full
+def test_serve(island):
     settings = "cameras: {a: a.mp4}\ndashboard: {listen: '127.0.0.1:0'}\nfps: 5"
     (island.folder / "site.yaml").write_text(settings)
     beat = island.folder / "beat"
@@ -87,7 +83,8 @@ def test_serve(full, island):
     assert island.addressed(process) == []
 
 
-def test_train_and_export_a_recogniser(full, island):
+@pytest.mark.full
+def test_train_and_export_a_recogniser(island):
     from tests.training.stick_figures import clips, saved
 
     saved(clips(), island.folder / "data")
@@ -95,7 +92,8 @@ def test_train_and_export_a_recogniser(full, island):
     island.does("export", "out/model.safetensors")
 
 
-def test_train_a_detector_and_quantise_yolo(full, island, yolo_checkpoint):
+@pytest.mark.full
+def test_train_a_detector_and_quantise_yolo(island, yolo_checkpoint):
     from tests.training.test_detector import draw
 
     draw(island.folder / "data")

@@ -15,8 +15,6 @@ START_S, CHANGE_S = 2.4, 1
 
 @pytest.fixture
 def address(tmp_path, request):
-    if not request.config.getoption("--full"):
-        pytest.skip("runs in real time; add --full")
     small = "-preset", "ultrafast", "-crf", 18, "-r", 10, "-g", 5, "-vf"
     first = "-ss", START_S, "-t", CHANGE_S, "-i", DEMO, *small, "scale=256:144"
     rest = "-ss", START_S + CHANGE_S, "-t", 6, "-i", DEMO, *small, "scale=384:216"
@@ -41,6 +39,7 @@ def address(tmp_path, request):
         server.shutdown()
 
 
+@pytest.mark.full
 @pytest.mark.parametrize("address", [0, 600], ids=["back", "on"], indirect=True)
 def test_the_fall_is_the_first_alert_and_has_its_time(address, tmp_path, yolo_checkpoint):
     log = tmp_path / "events.jsonl"

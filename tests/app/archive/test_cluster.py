@@ -111,6 +111,7 @@ def test_a_path_that_a_node_cannot_see_is_named(cluster, tmp_path):
     assert (result.returncode, f"cannot see {unshared}; mount it" in line) == (2, True)
 
 
+@pytest.mark.full
 def test_a_local_cluster_extracts_the_same_skeletons_and_keeps_to_loopback(videos, tmp_path):
     command = ["extract", videos / "hall.mp4", "--fps", 1, "--pictures", 32, "--out"]
     run = started(*command, tmp_path / "spread", "--ray", "local")
