@@ -12,6 +12,8 @@ from standwatch.risk.windows import slot_of
 
 _TRAIL_S = 0.38  # long enough for a blow to go out and come back
 _MOST_FPS = 15  # more frames would add the flow's noise to each trail's length
+# Flow cannot follow a body across a longer gap, as under overload, and its errors turn back.
+_LONGEST_GAP_S = 0.28
 _SIDE = 192  # of a square with as many pixels as the small picture
 _SPACING = 3  # between trails, in those pixels
 _LEAST_LEVELS, _TIMES_NOISE = 5, 2
@@ -39,12 +41,15 @@ class Trails:
     def see(self, t: float, image: Image) -> None:
         if (slot := slot_of(t, _MOST_FPS)) == self._slot:
             return
-        self._slot, steps = slot, self._steps
+        steps = self._steps
+        if (slot - self._slot) / _MOST_FPS > _LONGEST_GAP_S:
+            steps.clear()
+        self._slot = slot
         height, width = image.shape[:2]
         self._scale = (height * width) ** 0.5 / _SIDE
         size = tuple(max(round(n / self._scale / _SPACING), 16) * _SPACING for n in (width, height))
         grey = brightness(image, size)
-        if steps and (steps[-1].grey.shape != grey.shape or t - steps[-1].t > 2 * _TRAIL_S):
+        if steps and steps[-1].grey.shape != grey.shape:
             steps.clear()
         change = cv2.absdiff(grey, steps[-1].grey if steps else grey)
         change = cv2.blur(change, (5, 5))[::_SPACING, ::_SPACING]
