@@ -1,6 +1,8 @@
 # Each target installs what it lacks, and leaves the program at .venv/bin/standwatch.
 PYTHON ?= $(shell command -v python$$(cat .python-version) || echo python3)
 BIN := .venv/bin
+# Tests start the program hundreds of times, and each start would compile all that it imports.
+unexport PYTHONDONTWRITEBYTECODE
 LIVE := $(shell find tests -name 'test_*_live.py' | sort)
 
 .PHONY: demo install test test-box lint constraints
