@@ -147,7 +147,7 @@ def test_zones_are_edited_by_touch_keyboard_and_mouse(page, http):
 
 def test_no_fall_is_raised_in_the_drawn_zone(http, ignored_since):
     eventually(lambda: time.time() > ignored_since + LOOP_S + 1)
-    eventually(lambda: not any(person["doing"] for person in hall(http)["persons"]))
+    eventually(lambda: {person["doing"] for person in hall(http)["persons"]} == {"ignored"})
     assert hall(http)["fps"] > 0
     assert not http.get("api/history", params={"kind": "fall", "since": ignored_since}).json()
 
