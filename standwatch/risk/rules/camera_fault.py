@@ -3,7 +3,7 @@
 from pydantic import NonNegativeFloat
 
 from standwatch.configs.strict import Strict
-from standwatch.risk.events import Event, Evidence, Instant
+from standwatch.risk.events import CAMERA_FAULT, Event, Evidence, Instant
 from standwatch.risk.observations import Health
 
 
@@ -25,5 +25,5 @@ class CameraFault:
         if self._open or at.t - self._well_at < self._settings.after_s:
             return []
         evidence: Evidence = {"fault": health.value, "for_s": at.t - self._well_at}
-        self._open = Event.raised(at, None, "camera_fault", "S2", 1.0, evidence)
+        self._open = Event.raised(at, None, CAMERA_FAULT, "S2", 1.0, evidence)
         return [self._open]

@@ -14,7 +14,7 @@ from standwatch.risk.rules.fatigue_face import FaceRecogniser, FaceWatch
 from standwatch.risk.rules.fatigue_posture import POSTURES, SLUMPED
 from standwatch.risk.rules.fatigue_state import FATIGUE
 from standwatch.risk.rules.fatigue_vigil import Vigil
-from standwatch.risk.rules.memory import Sight
+from standwatch.risk.rules.memory import Sight, forget_alert
 from standwatch.risk.rules.rule import Kit, MakeRule, Rule, RuleSection, Tick
 
 Share = Annotated[float, Field(gt=0, lt=1)]
@@ -85,11 +85,7 @@ class Fatigue(Rule):
         return events
 
     def forget(self, alert: Event) -> None:
-        for person, vigil in list(self._vigils.items()):
-            if alert in vigil.alerts.values():
-                del vigil.alerts[alert.kind]
-                if not vigil.alerts:
-                    del self._vigils[person]
+        forget_alert(self._vigils, alert)
 
     def _meet(self, t: float, in_view: dict[int, Reading]) -> None:
         """A newcomer who first appears where somebody was lost is that person, found again."""

@@ -14,6 +14,7 @@ from standwatch.risk.events import Event, Evidence, Instant, Level
 from standwatch.risk.kinematics import resting_place
 from standwatch.risk.recogniser import Reading
 from standwatch.risk.rules.fall import FallSettings, Suspicion, suspect
+from standwatch.risk.rules.memory import forget_alert
 from standwatch.risk.rules.outline import Outline
 from standwatch.risk.rules.plunge import Plunge, Plunges
 from standwatch.risk.rules.rule import BODY, IN_VIEW_S, ROUNDING_S, Rule, Tick
@@ -73,11 +74,7 @@ class Floor(Rule):
         self._plunges = Plunges(brink, self._window) if is_watched else None
 
     def forget(self, alert: Event) -> None:
-        for person, story in list(self._stories.items()):
-            if alert in story.alerts.values():
-                del story.alerts[alert.kind]
-                if not story.alerts:
-                    del self._stories[person]
+        forget_alert(self._stories, alert)
 
     def update(self, tick: Tick) -> list[Event]:
         at, readings, events = tick.at, self._followed(tick), []

@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import Generic, TypeVar
+from typing import Generic, Protocol, TypeVar
 
 import numpy as np
 
 from standwatch.risk.boxes import likeliest
+from standwatch.risk.events import Event
 from standwatch.risk.recogniser import Reading
 from standwatch.risk.rules.rule import Tick
 
@@ -66,3 +67,19 @@ class Memory(Generic[Note]):
         if (found := likeliest(newcomer.first_box, lost)) is not None:
             return self._kept.pop(found)
         return _Kept(self._new(), newcomer.box, t)
+
+
+class _HasAlerts(Protocol):
+    alerts: dict[str, Event]  # by kind
+
+
+_Alerted = TypeVar("_Alerted", bound=_HasAlerts)
+
+
+def forget_alert(notes: dict[int, _Alerted], alert: Event) -> None:
+    """A person's note goes with their last alert."""
+    for person, note in list(notes.items()):
+        if alert in note.alerts.values():
+            del note.alerts[alert.kind]
+            if not note.alerts:
+                del notes[person]
