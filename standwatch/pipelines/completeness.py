@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from standwatch.pipelines.containers import is_whole
-from standwatch.pipelines.gstreamer import Gst
+from standwatch.pipelines.gstreamer import Gst, factory_name
 
 _MAY_LACK_S, _MAY_END_EARLY_SHARE = 1.0, 0.05
 _MOST_UNDECODED = 10_000
@@ -25,9 +25,10 @@ class Completeness:
         self._first = self._reached = 0.0
         self._hole: tuple[float, float] | None = None
 
-    def watch(self, decoding: Any) -> None:
+    def watch(self, demuxer: Any) -> None:
         if self._path:
-            decoding.connect("deep-element-added", self._on_element)
+            self._demuxer = factory_name(demuxer)
+            demuxer.connect("pad-added", self._on_stream)
 
     def decoded(self, buffer: Any) -> None:
         self._frames += 1
@@ -73,11 +74,6 @@ class Completeness:
             start, end = self._reached + _MAY_LACK_S / 4, until - _MAY_LACK_S / 4
             if not self._hole and any(start < t < end for t in self._stored):
                 self._hole = self._reached, until
-
-    def _on_element(self, _decoding: Any, _parent: Any, element: Any) -> None:
-        if "Codec/Demuxer" in element.get_metadata("klass") and not isinstance(element, Gst.Bin):
-            self._demuxer = element.get_factory().get_name()
-            element.connect("pad-added", self._on_stream)
 
     def _on_stream(self, _demuxer: Any, pad: Any) -> None:
         self._has_sound |= pad.name.startswith("audio")

@@ -26,9 +26,11 @@ try:
 except (ImportError, ValueError) as error:
     raise UsageError(f"GStreamer is missing ({error}); run: {INSTALL}") from error
 
-__all__ = ["INSTALL", "Element", "Gst", "GstApp", "GstVideo", "add_chain", "describe"]
+__all__ = ["Gst", "GstApp", "GstVideo"]
 
 Gst.init([])
+# PyGObject makes these classes on first use. If two threads both do, one's objects are refused.
+_MADE_IN_ADVANCE = Gst.PadProbeInfo, Gst.MapInfo
 
 
 @dataclass(frozen=True)
@@ -87,3 +89,14 @@ def add_chain(pipeline: Any, plan: Sequence[Element]) -> list[Any]:
 
 def describe(plan: Sequence[Element]) -> str:
     return " ! ".join(map(str, plan))
+
+
+def factory_name(element: Any) -> str:
+    """Empty for an element that no factory made."""
+    factory = element.get_factory()
+    return factory.get_name() if factory else ""
+
+
+def decodes_pictures(element_or_factory: Any) -> bool:
+    kinds = set(element_or_factory.get_metadata("klass").split("/"))
+    return "Decoder" in kinds and bool(kinds & {"Video", "Image"})

@@ -11,9 +11,8 @@ import numpy as np
 
 from standwatch.errors import StandwatchError
 from standwatch.pipelines.chain import Chain
-from standwatch.pipelines.gstreamer import Element, Gst
+from standwatch.pipelines.gstreamer import Element, Gst, decodes_pictures
 from standwatch.pipelines.packets import Coding, Packet
-from standwatch.pipelines.tap import decodes_pictures
 from standwatch.pipelines.timing import Pacer
 from standwatch.pipelines.video_file import into_mp4
 

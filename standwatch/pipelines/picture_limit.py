@@ -8,15 +8,7 @@ from standwatch.pipelines.gstreamer import Gst
 MOST_PIXELS, LONGEST_SIDE = 64_000_000, 16_384
 
 
-def limit_pictures(decoding: Any, refuse: Callable[[str], None]) -> None:
-    """`decoding` is the bin in which the decoder will appear."""
-
-    def on_element(_decoding: Any, _parent: Any, element: Any) -> None:
-        kinds = set(element.get_metadata("klass").split("/"))
-        if "Decoder" in kinds and kinds & {"Video", "Image"}:
-            for pad in element.pads:  # some streams tell their size only once they are decoded
-                pad.add_probe(Gst.PadProbeType.EVENT_DOWNSTREAM, on_event)
-
+def limit_pictures(decoder: Any, refuse: Callable[[str], None]) -> None:
     def on_event(pad: Any, info: Any) -> Any:
         event = info.get_event()
         if event.type != Gst.EventType.CAPS or not (excess := _excess(event.parse_caps())):
@@ -25,7 +17,8 @@ def limit_pictures(decoding: Any, refuse: Callable[[str], None]) -> None:
         pad.add_probe(Gst.PadProbeType.BUFFER, lambda *_: Gst.PadProbeReturn.DROP)
         return Gst.PadProbeReturn.DROP
 
-    decoding.connect("deep-element-added", on_element)
+    for pad in decoder.pads:  # some streams tell their size only once they are decoded
+        pad.add_probe(Gst.PadProbeType.EVENT_DOWNSTREAM, on_event)
 
 
 def _excess(caps: Any) -> str | None:

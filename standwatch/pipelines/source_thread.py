@@ -8,13 +8,11 @@ from collections.abc import Callable
 from typing import Any, Generic
 
 from standwatch.errors import StandwatchError
-from standwatch.pipelines.completeness import Completeness
+from standwatch.pipelines.connection import Connection
 from standwatch.pipelines.gstreamer import Gst
 from standwatch.pipelines.inbox import Inbox, Item
-from standwatch.pipelines.picture_limit import limit_pictures
 from standwatch.pipelines.source_errors import explain
 from standwatch.pipelines.sources import Kind, Source
-from standwatch.pipelines.tap import Tap
 from standwatch.pipelines.timing import Pacer
 
 log = logging.getLogger(__name__)
@@ -30,6 +28,8 @@ _LAST_FRAMES_S = 0.5  # they are still in the jitter buffer when a camera says g
 class SourceThread(threading.Thread, ABC, Generic[Item]):
     """A live source that is awaited, or has once given a frame, is retried until it is stopped."""
 
+    _connection: Connection  # each `_play` makes a new one
+
     def __init__(self, source: Source, inbox: Inbox[Item]) -> None:
         super().__init__(name=f"read {source.name}", daemon=True)
         self._source = source
@@ -37,9 +37,7 @@ class SourceThread(threading.Thread, ABC, Generic[Item]):
         self._stopping = threading.Event()
         self._live, self._is_recording = source.live, source.kind is Kind.FILE
         self._opened = False
-        self._duration, self._completeness = 0.0, Completeness(None)
-        self._refusals: list[str] = []
-        self._stirred, self._said_goodbye = time.monotonic(), threading.Event()
+        self._duration, self._stirred = 0.0, time.monotonic()
         self._zero: float | None = None  # the monotonic time of a looped file's stamp 0
 
     @property
@@ -83,22 +81,12 @@ class SourceThread(threading.Thread, ABC, Generic[Item]):
     def _play(self) -> str | None:
         """Play until the source ends, and say why if it failed."""
 
-    def _tap(self, decoding: Any) -> None:
-        """Call it for each connection, with the bin in which the decoder will appear."""
-        self._said_goodbye = threading.Event()
-        decoding.connect("deep-element-added", _hold_back_goodbye, self._said_goodbye)
-        self._completeness = Completeness(None if self._source.live else self._source.path)
-        self._completeness.watch(decoding)
-        self._refusals = []
-        limit_pictures(decoding, self._refusals.append)
-        if self._source.ring is not None:
-            Tap(decoding, self._source.ring)
-
     def _follow(
         self, bus: Any, advance: Callable[[], bool], is_at_end: Callable[[], bool]
     ) -> str | None:
         """`_play`'s loop. `advance` waits a moment, and says whether a frame came."""
         patience, heard = _FIRST_FRAME_TIMEOUT_S, time.monotonic()
+        connection = self._connection
         while not self._stopping.is_set():
             self._stirred = time.monotonic()
             if advance():
@@ -107,16 +95,16 @@ class SourceThread(threading.Thread, ABC, Generic[Item]):
                     patience = _LIVE_TIMEOUT_S
                     bus.set_flushing(True)  # months of unread messages would pile up
                     bus.set_flushing(False)
-            elif self._refusals:
-                return self._refusals[0]
+            elif connection.refusals:
+                return connection.refusals[0]
             elif message := bus.pop_filtered(Gst.MessageType.ERROR):
                 return explain(message, self._opened)
             elif is_at_end() or (
-                self._said_goodbye.is_set() and time.monotonic() - heard > _LAST_FRAMES_S
+                connection.said_goodbye.is_set() and time.monotonic() - heard > _LAST_FRAMES_S
             ):
                 if not self._opened:
                     return "it holds no video frames"
-                return self._completeness.lack(self._duration)
+                return connection.completeness.lack(self._duration)
             elif time.monotonic() - heard > patience:
                 return f"no picture came for {patience:.0f} s"
         return None
@@ -134,7 +122,7 @@ class SourceThread(threading.Thread, ABC, Generic[Item]):
     def _is_due(self, buffer: Any, pacer: Pacer) -> bool:
         """Call it for every decoded frame."""
         stamp = stamp_of(buffer)
-        self._completeness.decoded(buffer)
+        self._connection.completeness.decoded(buffer)
         if self._source.looped and self._is_recording:
             self._zero = time.monotonic() - stamp if self._zero is None else self._zero
             self._stopping.wait(self._zero + stamp - time.monotonic())
@@ -142,33 +130,6 @@ class SourceThread(threading.Thread, ABC, Generic[Item]):
         if due and self._source.ring is not None:
             self._source.ring.note_decoded(stamp)
         return due
-
-
-def hear_demuxers(decoder: Any, bus: Any) -> None:
-    """decodebin swallows an error that a demuxer posts as it starts, and then waits for ever."""
-
-    def divert(_decoder: Any, _parent: Any, element: Any) -> None:
-        if "Codec/Demuxer" in element.get_metadata("klass") and not isinstance(element, Gst.Bin):
-            element.set_bus(bus)
-            # Otherwise decodebin holds back an MJPEG camera's first megabytes, expecting sound.
-            if element.get_factory().get_name() == "multipartdemux":
-                element.set_property("single-stream", True)
-
-    decoder.connect("deep-element-added", divert)
-
-
-def _hold_back_goodbye(_decoder: Any, _parent: Any, element: Any, heard: threading.Event) -> None:
-    """An RTP jitter buffer that is told of its stream's end may deadlock, as in GStreamer 1.22."""
-
-    def divert(pad: Any, info: Any) -> Any:
-        if info.get_event().type != Gst.EventType.EOS:
-            return Gst.PadProbeReturn.OK
-        if "media=(string)video" in (pad.get_current_caps() or Gst.Caps.new_empty()).to_string():
-            heard.set()
-        return Gst.PadProbeReturn.DROP
-
-    if (factory := element.get_factory()) and factory.get_name() == "rtpjitterbuffer":
-        element.get_static_pad("sink").add_probe(Gst.PadProbeType.EVENT_DOWNSTREAM, divert)
 
 
 def stamp_of(buffer: Any) -> float:

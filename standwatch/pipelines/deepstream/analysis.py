@@ -10,10 +10,8 @@ from standwatch.pipelines.deepstream.lane import Lane
 from standwatch.pipelines.deepstream.metadata import BatchFrame, Metadata
 from standwatch.pipelines.deepstream.plan import Plan
 from standwatch.pipelines.deepstream.probes import Network, Probes
-from standwatch.pipelines.gstreamer import Gst, add_chain
+from standwatch.pipelines.gstreamer import Gst, add_chain, factory_name
 from standwatch.pipelines.inbox import Inbox
-
-_MADE_IN_ADVANCE = Gst.PadProbeInfo  # before any streaming thread, as in portable/reader.py
 
 
 class Analysis:
@@ -59,7 +57,7 @@ class Analysis:
         if self._failure:
             raise self._failure
         if message := self.pipeline.get_bus().pop_filtered(Gst.MessageType.ERROR):
-            element = message.src.get_factory().get_name()
+            element = factory_name(message.src)
             reason = " ".join(message.parse_error()[0].message.split()).rstrip(".")
             raise StandwatchError(f"{element} failed ({reason}); run 'standwatch doctor'")
 

@@ -7,14 +7,14 @@ from typing import Any
 
 from standwatch.errors import StandwatchError
 from standwatch.pipelines.backend import Sighting
+from standwatch.pipelines.connection import Connection
 from standwatch.pipelines.deepstream.analysis import Analysis
 from standwatch.pipelines.deepstream.framing import Framing, Size
 from standwatch.pipelines.deepstream.lane import Lane, Passage
 from standwatch.pipelines.deepstream.plan import FRAMES_IN_FLIGHT, Plan
-from standwatch.pipelines.gstreamer import Gst, GstVideo, add_chain
+from standwatch.pipelines.gstreamer import Gst, GstVideo, add_chain, factory_name
 from standwatch.pipelines.inbox import Inbox
-from standwatch.pipelines.key_frames import KeyFrames
-from standwatch.pipelines.source_thread import SourceThread, hear_demuxers, stamp_of
+from standwatch.pipelines.source_thread import SourceThread, stamp_of
 from standwatch.pipelines.sources import Source
 from standwatch.pipelines.timing import Pacer
 
@@ -45,9 +45,7 @@ class Feed(SourceThread[Sighting]):
         self._bin.set_bus(bus)  # its errors are the source's, not the pipeline's
         try:
             *_, decoder = add_chain(self._bin, self._plan.decoding(self._source, self._source.uri))
-            hear_demuxers(self._bin, bus)
-            self._tap(self._bin)
-            self._keys = KeyFrames(self._bin)
+            self._connection = Connection(self._source, self._bin, bus)
             if isinstance(decoder, Gst.Bin):
                 decoder.connect("deep-element-added", _set_up_uploads, self._plan.copying)
             decoder.connect("pad-added", lambda _, pad: self._watch_pad(pad))
@@ -129,16 +127,14 @@ class Feed(SourceThread[Sighting]):
     def _keep_picture(self, _pad: Any, buffer: Any, framing: Framing) -> bool:
         image = self._analysis.metadata.picture(buffer)
         stamp = stamp_of(buffer)
-        self.lane.arriving = Passage(
-            self._source.name, buffer.pts, stamp, image, framing, self._keys.has_one_passed(stamp)
-        )
+        after_key = self._connection.key_frames.has_one_passed(stamp)
+        self.lane.arriving = Passage(self.camera, buffer.pts, stamp, image, framing, after_key)
         return True
 
 
 def _set_up_uploads(_decoder: Any, _parent: Any, element: Any, copying: dict[str, int]) -> None:
     """nvurisrcbin has a converter of its own, which uploads whatever the CPU has decoded."""
-    factory = element.get_factory()
-    if factory and factory.get_name() == "nvvideoconvert":
+    if factory_name(element) == "nvvideoconvert":
         for name, value in copying.items():
             Gst.util_set_object_arg(element, name, str(value))
 

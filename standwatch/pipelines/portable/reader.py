@@ -5,12 +5,13 @@ from typing import Any
 
 import numpy as np
 
+from standwatch.pipelines.connection import Connection
 from standwatch.pipelines.frames import Frame
 from standwatch.pipelines.gstreamer import Element, Gst, GstVideo, add_chain
 from standwatch.pipelines.images import Planar, yuv_to_rgb
 from standwatch.pipelines.inbox import Inbox
 from standwatch.pipelines.key_frames import KeyFrames
-from standwatch.pipelines.source_thread import SourceThread, hear_demuxers, stamp_of
+from standwatch.pipelines.source_thread import SourceThread, stamp_of
 from standwatch.pipelines.sources import Source
 from standwatch.pipelines.timing import Pacer
 
@@ -50,9 +51,8 @@ class Reader(SourceThread[Frame]):
         entry.add_probe(Gst.PadProbeType.BUFFER, self._pace, Pacer(self._fps))
         decoder.connect("pad-added", _link_first, entry)
         decoder.connect("source-setup", _set_up_rtsp)
-        hear_demuxers(decoder, pipeline.get_bus())
-        self._tap(decoder)
-        pull = functools.partial(self._pull, pipeline, sink, KeyFrames(decoder))
+        self._connection = Connection(self._source, decoder, pipeline.get_bus())
+        pull = functools.partial(self._pull, pipeline, sink, self._connection.key_frames)
         try:
             pipeline.set_state(Gst.State.PLAYING)
             return self._follow(pipeline.get_bus(), pull, sink.is_eos)
