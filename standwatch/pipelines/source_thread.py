@@ -60,22 +60,26 @@ class SourceThread(threading.Thread, ABC, Generic[Item]):
     def run(self) -> None:
         failure: str | None = "the reader crashed"
         try:
-            failure = self._source.problem() or self._play()
-            if self._source.awaited and not self._opened and not self._stopping.is_set():
-                log.warning("%s: %s; trying again until it answers", self._source.shown, failure)
-                self._inbox.open_silent(self._source.name)
-                self._opened = True
-            while self._live and self._opened:
-                at_once = self._is_recording and not failure
-                if self._stopping.wait(0 if at_once else _RETRY_AFTER_S):
-                    break
-                log.debug("%s: %s; reconnecting", self._source.shown, failure or "it ended")
-                self._zero = None
-                failure = self._play()
+            failure = self._keep_playing()
         except StandwatchError as error:
             failure = str(error)
         finally:
-            self._inbox.end(self._source.name, failure)
+            self._inbox.end(self.camera, failure)
+
+    def _keep_playing(self) -> str | None:
+        failure = self._source.problem() or self._play()
+        if self._source.awaited and not self._opened and not self._stopping.is_set():
+            log.warning("%s: %s; trying again until it answers", self._source.shown, failure)
+            self._inbox.open_silent(self.camera)
+            self._opened = True
+        while self._live and self._opened:
+            at_once = self._is_recording and not failure
+            if self._stopping.wait(0 if at_once else _RETRY_AFTER_S):
+                break
+            log.debug("%s: %s; reconnecting", self._source.shown, failure or "it ended")
+            self._zero = None
+            failure = self._play()
+        return failure
 
     @abstractmethod
     def _play(self) -> str | None:
@@ -116,7 +120,7 @@ class SourceThread(threading.Thread, ABC, Generic[Item]):
             duration = length / Gst.SECOND if known and length > 0 else None
             if duration and self._source.uri.startswith("http"):
                 self._is_recording, self._live = True, self._source.looped  # on a web server
-            self._inbox.open(self._source.name, self._live, None if self._live else duration)
+            self._inbox.open(self.camera, self._live, None if self._live else duration)
             self._opened, self._duration = True, duration or 0
 
     def _is_due(self, buffer: Any, pacer: Pacer) -> bool:

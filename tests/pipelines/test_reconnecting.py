@@ -57,3 +57,17 @@ def test_a_stream_that_says_it_has_ended_is_opened_again(served, tmp_path, monke
     times = [item.t for item in items if isinstance(item, Frame)]
     assert len(times) > 2 * FRAMES
     assert times == sorted(set(times))
+
+
+def test_a_crash_on_a_later_connection_is_no_clean_end(monkeypatch):
+    class Crashing(source_thread.SourceThread):
+        def _play(self):
+            if self._opened:
+                raise ZeroDivisionError
+            self._opened = True
+
+    monkeypatch.setattr(source_thread, "_RETRY_AFTER_S", 0)
+    inbox = Inbox()
+    with pytest.raises(ZeroDivisionError):
+        Crashing(*resolve(["rtsp://127.0.0.1/hall"]), inbox).run()
+    assert inbox.take(1, 0) == [Ended("127.0.0.1/hall", "the reader crashed")]
