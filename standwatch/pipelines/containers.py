@@ -20,7 +20,7 @@ def is_whole(path: Path) -> bool | None:
     if head.startswith(b"RIFF"):
         length = int.from_bytes(head[4:8], "little")
         return None if length in (0, 2**32 - 1) else 8 + length <= size
-    if head.startswith(_MATROSKA) and 0 < (at := head.find(_SEGMENT) + 4) < len(head):
+    if head.startswith(_MATROSKA) and 4 < (at := head.find(_SEGMENT) + 4) < len(head):
         width = 9 - head[at].bit_length()
         unknown = 2 ** (7 * width) - 1
         length = int.from_bytes(head[at : at + width], "big") & unknown
