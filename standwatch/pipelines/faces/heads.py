@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from standwatch.pipelines.portable.blazepose.region import Region
+from standwatch.pipelines.region import Region
 from standwatch.risk.windows import SEEN
 
 # The side of a face's crop, in distances between the eyes, and from the nose to the farther ear.

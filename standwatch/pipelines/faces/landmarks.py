@@ -1,14 +1,14 @@
 """MediaPipe's face mesh and iris models, from the joints of a head to the 70 points."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from standwatch.engines.catalogue import FACE_MESH, IRIS, fetch
 from standwatch.engines.engine import LoadEngine, Pixels
 from standwatch.pipelines.images import Image
-from standwatch.pipelines.portable.blazepose.region import Region
+from standwatch.pipelines.region import Region
 from standwatch.risk.faces import LIDS, PUPILS
 
 _PIXELS = Pixels(channels_first=False)
@@ -42,7 +42,7 @@ class Landmarker:
         self._mesh, self._iris = (load(fetch(model), _PIXELS) for model in (FACE_MESH, IRIS))
 
     def find(self, image: Image, region: Region) -> Face | None:
-        """The face in a region that fits it roughly."""
+        """The face in a region that fits it roughly, with the mesh's lids, which hardly close."""
         # The first look finds the crop that the mesh expects, and only the second must be sure.
         for least_logit in (-8, 0):
             points, logit = self._mesh(region.crop(image, _MESH_SIZE)[None])
@@ -59,10 +59,11 @@ class Landmarker:
         turn = math.degrees(math.asin(across[2] / eye_pixels))
         down = np.array([-math.sin(region.angle), math.cos(region.angle), 0])
         nod = math.degrees(math.asin(ahead @ down / np.linalg.norm(ahead)))
-        return Face(self._with_lids(image, chosen[:, :2]), eye_pixels, turn, nod)
+        return Face(chosen[:, :2], eye_pixels, turn, nod)
 
-    def _with_lids(self, image: Image, points: np.ndarray) -> np.ndarray:
-        """The mesh's own lids hardly close."""
+    def with_lids(self, image: Image, face: Face) -> Face:
+        """The same face, with the iris model's lids and pupils."""
+        points = face.points.copy()
         eyes = [_around(ends, ends[0], ends[1], _EYE_MARGIN) for ends in points[LIDS[:, [0, 3]]]]
         right, left = (eye.crop(image, _EYE_SIZE) for eye in eyes)
         contours, irises = self._iris(np.stack([right, left[:, ::-1]]))
@@ -72,7 +73,7 @@ class Landmarker:
             if side:
                 found[:, 0] = 1 - found[:, 0]
             points[[*LIDS[side], PUPILS[side]]] = eye.to_picture(found)
-        return points
+        return replace(face, points=points)
 
 
 def _around(points: np.ndarray, start: np.ndarray, end: np.ndarray, margin: float) -> Region:

@@ -13,16 +13,18 @@ _PATCH = 8  # samples along a side
 _MOUTH_CORNERS = [48, 54]
 
 
-def has_legible_eyes(face: Face, image: Image, least_pixels: float) -> bool:
-    if face.eye_pixels < least_pixels:
-        return False
-    if abs(face.turn) > _MOST_TURN or not -_MOST_UP <= face.nod <= _MOST_DOWN:
-        return False
-    eyes, cheeks = levels(face, image)
+def is_near_and_frontal(face: Face, least_pixels: float) -> bool:
+    is_frontal = abs(face.turn) <= _MOST_TURN and -_MOST_UP <= face.nod <= _MOST_DOWN
+    return is_frontal and face.eye_pixels >= least_pixels
+
+
+def has_lit_eyes(face: Face, image: Image) -> bool:
+    """Not in the dark, or behind dark glasses."""
+    eyes, cheeks = _levels(face, image)
     return bool(cheeks.max() >= _DARKEST_SKIN and (eyes >= _DARKEST_EYES * cheeks).any())
 
 
-def levels(face: Face, image: Image) -> tuple[np.ndarray, np.ndarray]:
+def _levels(face: Face, image: Image) -> tuple[np.ndarray, np.ndarray]:
     """How bright the lighter parts of each eye are, with its lids, and the cheek below it."""
     eyes = face.points[LIDS].mean(axis=1)
     cheeks = (eyes + face.points[_MOUTH_CORNERS]) / 2

@@ -8,7 +8,7 @@ from standwatch.engines.catalogue import MissingModelError
 from standwatch.engines.openvino_engine import OpenVinoEngine
 from standwatch.pipelines.faces.heads import face_region
 from standwatch.pipelines.faces.landmarks import Landmarker
-from standwatch.pipelines.faces.legibility import has_legible_eyes
+from standwatch.pipelines.faces.legibility import has_lit_eyes, is_near_and_frontal
 from standwatch.pipelines.images import Image
 from standwatch.pipelines.runner import MakeStage
 from standwatch.risk.faces import EYES, FACES_PER_S
@@ -35,8 +35,11 @@ class FaceReader:
             return None
         if not (face := self._landmarker.find(image, region)):
             return None
+        if is_legible := is_near_and_frontal(face, self._least_eye_pixels):
+            face = self._landmarker.with_lids(image, face)
+            is_legible = has_lit_eyes(face, image)
         points = np.column_stack([face.points, np.ones(len(face.points))]).astype(np.float32)
-        points[EYES, 2] = has_legible_eyes(face, image, self._least_eye_pixels)
+        points[EYES, 2] = is_legible
         return points
 
 

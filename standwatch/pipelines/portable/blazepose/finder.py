@@ -9,8 +9,8 @@ from standwatch.engines.engine import Engine, LoadEngine
 from standwatch.pipelines.frames import Frame
 from standwatch.pipelines.portable.blazepose import detector as detector_model
 from standwatch.pipelines.portable.blazepose import landmarks as landmark_model
-from standwatch.pipelines.portable.blazepose.region import Region
-from standwatch.pipelines.portable.blazepose.scene import Scene, size_of
+from standwatch.pipelines.portable.blazepose.scene import Scene
+from standwatch.pipelines.region import Region
 from standwatch.risk.observations import People
 
 
@@ -40,7 +40,7 @@ class BlazePoseFinder:
         return list(map(Scene.settle, scenes, checked))
 
     def _scene(self, frame: Frame) -> Scene:
-        if frame.camera not in self._scenes or self._scenes[frame.camera].size != size_of(frame):
+        if frame.camera not in self._scenes or self._scenes[frame.camera].size != frame.size:
             self._scenes[frame.camera] = Scene(frame)
         return self._scenes[frame.camera]
 
@@ -49,7 +49,7 @@ class BlazePoseFinder:
     ) -> list[list[landmark_model.Body]]:
         outputs = _run(self._landmarks, landmark_model.SIZE, frames, regions)
         return [
-            [landmark_model.read_body(next(outputs), region, size_of(frame)) for region in own]
+            [landmark_model.read_body(next(outputs), region, frame.size) for region in own]
             for frame, own in zip(frames, regions, strict=True)
         ]
 

@@ -8,13 +8,13 @@ import numpy as np
 
 from standwatch.pipelines.portable.blazepose.foreground import Blob
 from standwatch.pipelines.portable.blazepose.landmarks import Body
-from standwatch.pipelines.portable.blazepose.region import Region
+from standwatch.pipelines.region import Region
 from standwatch.risk.boxes import containment
 
 CLEAR = 0.55  # clarity at which a skeleton needs no other evidence, and no retry
 BELIEVED = 0.42  # the least merit that is reported
-ON_FOREGROUND = 0.45  # fit
 
+_ON_FOREGROUND = 0.45  # fit
 _FIT_WORTH = 0.2
 _KNOWN_FIT_WORTH = 0.12  # on top, where a known person is expected
 _SEEK_S = 12.0  # how long a lost person is looked for
@@ -51,11 +51,11 @@ class Follower:
         least, most = (self._clear_region.side * size for size in _SIZES)
         return Region(float(x), float(y), min(max(region.side, least), most), region.angle)
 
-    def wait(self, t: float, blobs: list[Blob]) -> float:
-        """Seconds until the next retry: they come fast while the person may be falling."""
+    def is_retry_due(self, t: float, blobs: list[Blob]) -> bool:
+        """Retries come fast while the person may be falling."""
         blob = self._blob(blobs)
         eager = t - self._clear < _EAGER_S or (blob is not None and blob.moving)
-        return self.retried + (_EAGER_RETRY_S if eager else _CALM_RETRY_S) - t
+        return t >= self.retried + (_EAGER_RETRY_S if eager else _CALM_RETRY_S)
 
     def retry(self, t: float, blobs: list[Blob]) -> tuple[Region, list[Region]]:
         """A window for the detector and regions for the landmark model, others each time."""
@@ -95,7 +95,7 @@ class Follower:
             if elapsed > 0 and self._clear == self.seen:
                 self._velocity = (body.region.centre - self.body.region.centre) / elapsed / 2
             self._clear, self._clear_region = t, body.region
-        if body.clarity >= CLEAR or sighting.fit >= ON_FOREGROUND:
+        if body.clarity >= CLEAR or sighting.fit >= _ON_FOREGROUND:
             self._proven = t
         self.body, self.seen = body, t
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from standwatch.pipelines.images import Image, resized
 from standwatch.pipelines.portable.blazepose.landmarks import Body
-from standwatch.pipelines.portable.blazepose.region import Region
+from standwatch.pipelines.region import Region
 from standwatch.risk.boxes import enclosing, iou
 from standwatch.risk.layouts import COCO17
 

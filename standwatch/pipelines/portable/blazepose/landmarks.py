@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from standwatch.engines.engine import Pixels
-from standwatch.pipelines.portable.blazepose.detector import sigmoid
-from standwatch.pipelines.portable.blazepose.region import Region
+from standwatch.pipelines.portable.blazepose.detector import body_region, sigmoid
+from standwatch.pipelines.region import Region
 
 PIXELS = Pixels(scale=1 / 255, channels_first=False)
 SIZE = 256
@@ -37,11 +37,11 @@ def read_body(outputs: Sequence[np.ndarray], region: Region, size: tuple[int, in
     """From one crop's outputs; `size` is the picture's width and height."""
     raw, presence, _, heatmaps, _ = outputs
     raw = raw.reshape(-1, 5)  # x, y, depth, and the logits of being visible and being in the crop
-    points, heat = refine(raw[:, :2] / SIZE, heatmaps)
+    points, heat = _refined(raw[:, :2] / SIZE, heatmaps)
     points = region.to_picture(points)
     inside = ((points >= 0) & (points <= size)).all(axis=1)
     confidence = sigmoid(raw[:, 3:].min(axis=1)) * np.minimum(heat / _CLEAR_HEAT, 1) * inside
-    following = Region.of_body(points[_HIPS], points[_CROWN])
+    following = body_region(points[_HIPS], points[_CROWN])
 
     reach = np.full((len(points), 1), _FLESH * following.side)
     reach[_EARS] = _SKULL * following.side
@@ -58,7 +58,7 @@ def read_body(outputs: Sequence[np.ndarray], region: Region, size: tuple[int, in
     )
 
 
-def refine(points: np.ndarray, heatmaps: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _refined(points: np.ndarray, heatmaps: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Each point moved to the middle of the heat around it, if strong, and that heat's peak."""
     side = len(heatmaps)
     cells = np.floor(points * side).astype(int)[..., None] + _KERNEL

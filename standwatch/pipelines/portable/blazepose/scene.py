@@ -6,8 +6,8 @@ from standwatch.pipelines.frames import Frame
 from standwatch.pipelines.portable.blazepose.follower import BELIEVED, CLEAR, Follower, Sighting
 from standwatch.pipelines.portable.blazepose.foreground import Foreground
 from standwatch.pipelines.portable.blazepose.landmarks import Body
-from standwatch.pipelines.portable.blazepose.region import Region
 from standwatch.pipelines.portable.blazepose.search import Search
+from standwatch.pipelines.region import Region
 from standwatch.risk.boxes import containment
 from standwatch.risk.layouts import HIPS, SHOULDERS
 from standwatch.risk.observations import People
@@ -26,7 +26,7 @@ class Scene:
     """Each frame is taken through `follow`, `plan`, `guess`, `look_again` and `settle`."""
 
     def __init__(self, frame: Frame) -> None:
-        self.size = size_of(frame)
+        self.size = frame.size
         self._t = frame.t
         self._foreground = Foreground(frame.image)
         self._search = Search(self.size)
@@ -51,7 +51,7 @@ class Scene:
         unclear = [
             f for f in self._followers if f not in matches or matches[f].body.clarity < CLEAR
         ]
-        due = [follower for follower in unclear if follower.wait(self._t, blobs) <= 0]
+        due = [follower for follower in unclear if follower.is_retry_due(self._t, blobs)]
         for follower in sorted(due, key=lambda f: f.retried)[:_MOST_RETRIES]:
             window, regions = follower.retry(self._t, blobs)
             windows.append(window)
@@ -114,20 +114,16 @@ class Scene:
         return matches
 
 
-def size_of(frame: Frame) -> tuple[int, int]:
-    return frame.image.shape[1], frame.image.shape[0]
-
-
 def _alike(first: Region, second: Region) -> bool:
     near = np.linalg.norm(first.centre - second.centre) < 0.12 * second.side
     return bool(near and first.turn_to(second) < 30 and 0.7 < first.side / second.side < 1.4)
 
 
 def _repeats(sighting: Sighting, others: list[Sighting]) -> bool:
-    return any(same_body(sighting.body, other.body) for other in others)
+    return any(_same_body(sighting.body, other.body) for other in others)
 
 
-def same_body(first: Body, second: Body) -> bool:
+def _same_body(first: Body, second: Body) -> bool:
     """Two people may overlap, but only if both are clear and their heads and trunks are apart."""
     if containment(first.box[None], second.box[None])[0, 0] < 0.5:
         return False

@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from standwatch.pipelines.portable.blazepose.foreground import Blob
-from standwatch.pipelines.portable.blazepose.region import Region
+from standwatch.pipelines.region import Region
 from standwatch.risk.boxes import areas, intersections
 
 _TILE_EVERY_S = 0.33
@@ -19,7 +19,7 @@ _TILE_TURNS = (0, 90, 0, -90)  # on successive sweeps, for someone who already l
 _BLOB_TRIES = ((0, 1.3), (180, 2.5), (0, 1.8))
 
 
-def tiles(size: tuple[int, int], side: float) -> list[Region]:
+def _covering(size: tuple[int, int], side: float) -> list[Region]:
     """Squares that cover the picture and overlap by a quarter or more."""
     xs, ys = (
         np.linspace(side / 2, length - side / 2, math.ceil((length - side) / (0.75 * side)) + 1)
@@ -32,9 +32,9 @@ def tiles(size: tuple[int, int], side: float) -> list[Region]:
 
 class Search:
     def __init__(self, size: tuple[int, int]) -> None:
-        whole = tiles(size, max(size))
+        whole = _covering(size, max(size))
         coarse, fine = (
-            tiles(size, max(share * math.sqrt(size[0] * size[1]), _SMALLEST_TILE))
+            _covering(size, max(share * math.sqrt(size[0] * size[1]), _SMALLEST_TILE))
             for share in (0.6, 0.3)
         )
         self._opening = whole + coarse

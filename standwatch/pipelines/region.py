@@ -8,7 +8,6 @@ import numpy as np
 
 from standwatch.pipelines.images import Image, warped
 
-_BODY_MARGIN = 1.25  # what the landmark model was trained with
 _WELL_LIT = 110  # mean level that a darker crop is lifted towards
 _STRONGEST_GAMMA = 0.5
 
@@ -19,13 +18,6 @@ class Region:
     y: float
     side: float
     angle: float = 0.0  # radians clockwise from the picture's up to the crop's up
-
-    @classmethod
-    def of_body(cls, hips: np.ndarray, crown: np.ndarray) -> "Region":
-        """From BlazePose's two points: mid-hip, and one past the head on the body's circle."""
-        dx, dy = (float(d) for d in crown - hips)
-        side = 2 * math.hypot(dx, dy) * _BODY_MARGIN
-        return cls(float(hips[0]), float(hips[1]), side, math.atan2(dx, -dy))
 
     @property
     def centre(self) -> np.ndarray:
