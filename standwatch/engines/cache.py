@@ -18,10 +18,14 @@ def cache_folder(*parts: str) -> Path:
     try:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
-        raise UsageError(
-            f"{folder}: {error.strerror}; set STANDWATCH_CACHE to a folder that you can write"
-        ) from error
+        raise unwritable(folder, error) from error
     return folder
+
+
+def unwritable(folder: Path, error: OSError) -> UsageError:
+    return UsageError(
+        f"{folder}: {error.strerror}; set STANDWATCH_CACHE to a folder that you can write"
+    )
 
 
 @contextmanager

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from standwatch.errors import UsageError
+from standwatch.engines.cache import unwritable
 
 
 @contextmanager
@@ -14,9 +14,7 @@ def sole_maker(path: Path) -> Iterator[None]:
     try:
         lock = path.with_suffix(".lock").open("w")
     except OSError as error:
-        raise UsageError(
-            f"{path.parent}: {error.strerror}; set STANDWATCH_CACHE to a folder that you can write"
-        ) from error
+        raise unwritable(path.parent, error) from error
     with lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         yield

@@ -25,9 +25,8 @@ def invented_pictures(shape: tuple[int, ...], count: int) -> np.ndarray:
 def invented_clips(shape: tuple[int, ...], count: int) -> np.ndarray:
     """One picture fading into another, as (count, frames, 3, height, width)."""
     first, last = np.split(invented_pictures(shape[1:], 2 * count)[:, None], 2)
-    return first + (last - first) * np.linspace(0, 1, shape[0], dtype=np.float32).reshape(
-        -1, 1, 1, 1
-    )
+    shares = np.linspace(0, 1, shape[0], dtype=np.float32).reshape(-1, 1, 1, 1)
+    return first + (last - first) * shares
 
 
 INVENTORS = {

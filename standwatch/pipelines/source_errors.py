@@ -7,7 +7,6 @@ from standwatch.pipelines.gstreamer import Gst
 
 # An address may hold a password.
 _ADDRESS = re.compile(r"\w+://\S+")
-REPACK = "ffmpeg -i FILE -c copy FILE.mkv"
 
 
 def explain(message: Any, had_frames: bool) -> str:
@@ -26,7 +25,7 @@ def explain(message: Any, had_frames: bool) -> str:
         return "it holds no video that GStreamer can decode; 'standwatch doctor' lists the codecs"
     # qtdemux also says this of a video that fills a small part of its file's time.
     if "no playable streams" in detail:
-        return f"it is damaged, or its video starts very late; try {REPACK}"
+        return "it is damaged, or its video starts very late; try ffmpeg -i FILE -c copy FILE.mkv"
     if error.domain == "gst-resource-error-quark":
         return f"cannot read it ({detail})"
     return f"it is not a video, or is damaged ({detail})"
