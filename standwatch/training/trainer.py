@@ -26,6 +26,7 @@ from standwatch.training.splits import Split, TrainedOn, fingerprint, split
 from standwatch.training.usage import protect, writing_into
 
 CHECKPOINT, METRICS, STATE = "model.safetensors", "metrics.json", "unfinished.pt"
+DETECTOR_WEIGHTS = "model.pt"
 _FRAMES = 30
 
 
@@ -37,6 +38,7 @@ def train(
     start_from: Path | None = None,
     device: Device = "auto",
     skip_damaged: bool = False,
+    replace: bool = False,
 ) -> dict[str, Any]:
     """Writes CHECKPOINT and METRICS into `out`, or into a folder there for each fold."""
     processor = device_named(device)
@@ -53,6 +55,8 @@ def train(
     splits = split(dataset, recipe.split, recipe.seed)
     folders = [out / f"fold-{n + 1}" for n in range(len(splits))] if recipe.split.folds else [out]
     protect([start_from], [folder / CHECKPOINT for folder in folders])
+    if not replace:
+        refuse_finished(out)
     results = [
         _train_one(recipe, blueprint, parts, root_of(data), folder, start, processor)
         for parts, folder in zip(splits, folders, strict=True)
@@ -71,6 +75,14 @@ def train(
     for folder in folders:  # only now, so that a kill does not cost the finished folds
         (folder / STATE).unlink()
     return metrics
+
+
+def refuse_finished(out: Path) -> None:
+    """A run of any kind, as they all write METRICS."""
+    checkpoints = [*out.glob(CHECKPOINT), *out.glob(f"fold-*/{CHECKPOINT}")]
+    finished = [each for each in checkpoints if not each.with_name(STATE).exists()]
+    if finished or (out / DETECTOR_WEIGHTS).exists():
+        raise UsageError(f"{out} holds a finished run; choose another --out, or add --replace")
 
 
 def _require_labels(names: list[str], dataset: Dataset) -> list[str]:

@@ -6,6 +6,7 @@ from typer.testing import CliRunner
 from standwatch.app.cli import app
 from standwatch.errors import UsageError
 from tests.training.stick_figures import clips, saved
+from tests.training.test_detector import draw
 
 
 def train(*arguments):
@@ -18,6 +19,26 @@ def test_a_shipped_recipe_runs_with_changes(tmp_path):
     metrics = json.loads((out / "metrics.json").read_text())
     assert len(metrics["curves"]["loss"]) == 2
     assert said == f"accuracy {metrics['accuracy']:.1%} on test; results in {out}\n"
+
+
+def test_a_finished_run_is_replaced_only_on_request(tmp_path):
+    data, out = saved(clips(), tmp_path / "data"), tmp_path / "out"
+    command = ["clips", "--data", data, "--out", out, "--set", "schedule.epochs=1"]
+    train(*command)
+    first = {path: path.read_bytes() for path in out.iterdir()}
+    with pytest.raises(UsageError, match="finished run; choose another --out, or add --replace"):
+        train(*command, "--set", "seed=1")
+    assert {path: path.read_bytes() for path in out.iterdir()} == first
+    train(*command, "--set", "seed=1", "--replace")
+    assert (out / "model.safetensors").read_bytes() != first[out / "model.safetensors"]
+
+
+def test_a_detector_is_not_trained_over_a_finished_one(tmp_path):
+    (tmp_path / "model.pt").touch()
+    with pytest.raises(UsageError, match="holds a finished run"):
+        train(
+            "phone-cigarette", "--from", "a.pt", "--data", draw(tmp_path / "d"), "--out", tmp_path
+        )
 
 
 @pytest.mark.parametrize(

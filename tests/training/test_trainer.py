@@ -100,6 +100,18 @@ def test_after_a_kill_it_ends_as_if_never_stopped(folder, tmp_path, capsys):
     assert (out / CHECKPOINT).read_bytes() == (whole / CHECKPOINT).read_bytes()
 
 
+def test_a_run_that_stopped_after_a_whole_fold_goes_on(folder, tmp_path):
+    plan = Recipe(**merged(TINY, ONE_EPOCH) | {"split": {"folds": 2, "validation": 0}})
+    (in_the_way := tmp_path / "fold-2").touch()
+    with pytest.raises(UsageError, match="fold-2: File exists"):
+        train(plan, folder, tmp_path)
+    assert (tmp_path / "fold-1" / CHECKPOINT).exists()
+    in_the_way.unlink()
+    assert len(train(plan, folder, tmp_path)["folds"]) == 2
+    with pytest.raises(UsageError, match="holds a finished run"):
+        train(recipe(), folder, tmp_path)
+
+
 def test_fine_tuning_starts_from_the_backbone_and_the_classes_that_it_knows(trained, tmp_path):
     data = saved(clips(("wave", "shrug")), tmp_path / "data")
     frozen = Recipe(schedule=Schedule(epochs=1, learning_rate=1e-9))
@@ -117,7 +129,7 @@ def test_fine_tuning_refuses_another_network_or_to_replace_its_start(folder, tra
     with pytest.raises(UsageError, match="network differs from the checkpoint's"):
         train(recipe(network={"widths": [8]}), folder, tmp_path, start_from=start)
     with pytest.raises(UsageError, match="would be replaced"):
-        train(recipe(), folder, trained, start_from=start)
+        train(recipe(), folder, trained, start_from=start, replace=True)
     folded = recipe().model_copy(update={"split": SplitSettings(folds=2)})
     (tmp_path / "fold-2").mkdir()
     shutil.copy(start, a_fold := tmp_path / "fold-2" / CHECKPOINT)
@@ -133,7 +145,7 @@ def test_overlapping_labels_are_learned_apart(tmp_path):
     assert load_checkpoint(tmp_path / CHECKPOINT).multi_label
     assert metrics["accuracy"] > 0.9
     with pytest.raises(UsageError, match="squat and wave overlap; set multi_label: true"):
-        train(recipe(sampling=sampling, multi_label=False), data, tmp_path)
+        train(recipe(sampling=sampling, multi_label=False), data, tmp_path / "softmax")
 
 
 def test_an_unknown_target_gives_no_gradient():

@@ -4,11 +4,8 @@ from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import typer
-import yaml
 
 from standwatch import configs
-from standwatch.configs import yaml_text
-from standwatch.configs.strict import merged, validate
 from standwatch.errors import UsageError
 from standwatch.training.usage import training_extra
 
@@ -31,8 +28,13 @@ def train(
     skip_damaged: Annotated[
         bool, typer.Option("--skip-damaged", help="Name damaged files and go on without them.")
     ] = False,
+    replace: Annotated[
+        bool, typer.Option("--replace", help="Write over a finished run in --out.")
+    ] = False,
 ) -> None:
     """Train a recogniser or a detector. After a kill, the same command goes on."""
+    from standwatch.configs.strict import merged, validate
+
     with training_extra():
         from standwatch.training import trainer
         from standwatch.training.detector.trainer import DetectorRecipe, train_detector
@@ -44,6 +46,7 @@ def train(
         shipped = {path.stem: path for path in configs.SHIPPED.glob("models/*.safetensors")}
         start_from = shipped.get(str(start_from), start_from)
     how: dict[str, Any] = {"start_from": start_from, "device": device, "skip_damaged": skip_damaged}
+    how["replace"] = replace
     if "detector" in values:
         metrics = train_detector(validate(DetectorRecipe, values, recipe), data, out, **how)
         result = f"mAP50 {metrics['map50']:.1%}"
@@ -54,6 +57,11 @@ def train(
 
 
 def _changes(settings: list[str]) -> dict[str, Any]:
+    import yaml
+
+    from standwatch.configs import yaml_text
+    from standwatch.configs.strict import merged
+
     changes: dict[str, Any] = {}
     for setting in settings:
         try:

@@ -18,10 +18,10 @@ from standwatch.errors import UsageError
 from standwatch.training.detector.images import Labelled, class_names, read_images, split_images
 from standwatch.training.fitting import Device, device_named
 from standwatch.training.progress import progress_bar
-from standwatch.training.trainer import write_metrics
+from standwatch.training.trainer import DETECTOR_WEIGHTS, refuse_finished, write_metrics
 from standwatch.training.usage import protect, training_extra, writing_into
 
-WEIGHTS, STATE = "model.pt", "unfinished"
+STATE = "unfinished"
 
 
 class DetectorSettings(Strict):
@@ -46,13 +46,16 @@ def train_detector(
     start_from: Path | None = None,
     device: Device = "auto",
     skip_damaged: bool = False,
+    replace: bool = False,
 ) -> dict[str, Any]:
-    """Writes WEIGHTS and metrics.json. The last epoch is kept, so the test picks nothing."""
+    """Writes DETECTOR_WEIGHTS and metrics.json. It keeps the last epoch: the test picks nothing."""
     processor, names = device_named(device), class_names(data)
     images = read_images(data, len(names), skip_damaged)
     parts = split_images(images, names, recipe.detector.test, recipe.seed)
     start = start_from or catalogue.fetch(catalogue.YOLO11N_POSE)
-    protect([start], [out / WEIGHTS])
+    protect([start], [out / DETECTOR_WEIGHTS])
+    if not replace:
+        refuse_finished(out)
     network = _load(start)
     everything = [(each.digest, each.boxes.tolist()) for each in images.values()]
     identity = hashlib.sha256(repr((recipe, names, everything, sha256(start))).encode()).hexdigest()
@@ -87,7 +90,7 @@ def train_detector(
             "images": {"train": len(parts["train"]), "test": len(parts["val"])},
             "recipe": recipe.model_dump(mode="json"),
         }
-        with atomic(out / WEIGHTS) as scratch:
+        with atomic(out / DETECTOR_WEIGHTS) as scratch:
             shutil.copyfile(trainer.last, scratch)
         write_metrics(metrics, out)
         shutil.rmtree(run)
