@@ -1,10 +1,12 @@
-"""The `standwatch` command. Each file in commands/ holds the command of its name."""
+"""The `standwatch` command. Each file in commands/ holds the command of its name.
+
+All of them are imported for `--help`, so they import what is slow only once they are called.
+"""
 
 import importlib
 import logging
 import pkgutil
 import sys
-from importlib.metadata import version
 from typing import Annotated
 
 import typer
@@ -24,6 +26,8 @@ app = typer.Typer(
 
 def _print_version(asked: bool) -> None:
     if asked:
+        from importlib.metadata import version
+
         typer.echo(f"standwatch {version('standwatch')}")
         raise typer.Exit
 

@@ -14,7 +14,6 @@ from typing import TYPE_CHECKING, Annotated, Literal, get_args
 import typer
 
 from standwatch.app.store.incident import Filter
-from standwatch.configs.strict import suggest
 from standwatch.errors import StandwatchError, UsageError
 from standwatch.risk.events import Level
 
@@ -104,6 +103,8 @@ def _moment(flag: str, text: str | None) -> float | None:
 
 def _mention_unknown_names(store: "Store", wanted: Filter) -> None:
     """Not an error, as a quiet camera has no alerts either."""
+    from standwatch.configs.strict import suggest
+
     asked = {"camera": wanted.cameras, "kind": wanted.kinds}
     for (what, names), known in zip(asked.items(), store.names(), strict=True):
         for name in names:

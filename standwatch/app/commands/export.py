@@ -2,11 +2,10 @@
 
 import re
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
-from standwatch.engines.manifest import Manifest, Precision, Runtime
 from standwatch.errors import UsageError
 
 
@@ -18,8 +17,12 @@ def export(
     out: Annotated[
         Path | None, typer.Option(help="The ONNX file to write; by default beside the model.")
     ] = None,
-    precision: Annotated[Precision, typer.Option(help="Of the weights and arithmetic.")] = "fp32",
-    runtime: Annotated[Runtime, typer.Option(help="What will run it.")] = "openvino",
+    precision: Annotated[
+        Literal["fp32", "fp16", "int8"], typer.Option(help="Of the weights and arithmetic.")
+    ] = "fp32",
+    runtime: Annotated[
+        Literal["openvino", "tensorrt"], typer.Option(help="What will run it.")
+    ] = "openvino",
     skeletons: Annotated[
         Path | None,
         typer.Option(help="A folder of skeletons to check a recogniser on; INT8 needs it."),
@@ -32,6 +35,7 @@ def export(
 ) -> None:
     """Convert a checkpoint to ONNX, check it against PyTorch, and build its TensorRT engine."""
     from standwatch.app.conversion import convert
+    from standwatch.engines.manifest import Manifest
     from standwatch.engines.tensorrt_builder import refuse_engine_file
 
     if not model.is_file():
@@ -81,6 +85,8 @@ def _require_gpu() -> None:
 
 def _protect(target: Path) -> None:
     """Only an earlier export may be replaced."""
+    from standwatch.engines.manifest import Manifest
+
     for path in (target, target.with_name(f"{target.stem}.json")):
         if path.exists() and not Manifest.is_beside(target):
             raise UsageError(
