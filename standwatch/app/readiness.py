@@ -1,12 +1,13 @@
 """Whether a configuration can do its job with these cameras."""
 
+import zipfile
 from collections.abc import Iterable, Sequence
 
 from standwatch.app.config import Config
 from standwatch.app.service.gauge import LEAST_FPS
 from standwatch.configs.strict import suggest
 from standwatch.errors import UsageError
-from standwatch.pipelines.sources import Source
+from standwatch.pipelines.sources import Kind, Source
 
 _MOST_NAMED = 3
 
@@ -29,7 +30,7 @@ def check_ready(config: Config, sources: Sequence[Source], serving: bool = False
         if serving and unmarked == names:
             raise UsageError(f"no {lack}, so none can be guarded; add {fix}")
         notes.append(f"No {lack}, so only running and jumping alert there, anywhere. Add {fix}.")
-    return notes + _check_bnwas(config, sources)
+    return notes + _check_replays(config, sources) + _check_bnwas(config, sources)
 
 
 def _check_service(config: Config, cameras: list[str]) -> None:
@@ -50,6 +51,34 @@ def check_kinds(where: str, kinds: Iterable[str], known: list[str]) -> None:
     for kind in kinds:
         if kind not in known:
             raise UsageError(f"{where}: nothing raises '{kind}'; {suggest(kind, known)}")
+
+
+def _check_replays(config: Config, sources: Sequence[Source]) -> list[str]:
+    """A skeleton file has no pictures in which to find what `extract` did not look for."""
+    distraction, losses = config.rules.distraction, {}
+    if config.rules.fatigue.enabled:
+        losses["faces"] = "shut eyes and yawns go unseen"
+    detects = distraction.downloads or distraction.weights or config.deepstream.objects
+    if distraction.enabled and detects:
+        losses["objects"] = "phones and smoking go by the skeleton alone"
+    files = [source for source in sources if source.kind is Kind.SKELETONS]
+    return [
+        f"No {rows} were saved in {_listed(lacking)}, so {loss}. "
+        "If any were in view, extract again with `profile: bridge` in --config."
+        for rows, loss in losses.items()
+        if (lacking := [source.name for source in files if _lacks(source, rows)])
+    ]
+
+
+def _lacks(source: Source, rows: str) -> bool:
+    """By its arrays' names alone, as an archive may have thousands of large files."""
+    if not source.path or source.problem():
+        return False
+    try:
+        with zipfile.ZipFile(source.path) as stored:
+            return f"{rows}_frames.npy" not in stored.namelist()
+    except Exception:  # a damaged file can raise anything, and its replay will name it
+        return False
 
 
 def _check_bnwas(config: Config, sources: Sequence[Source]) -> list[str]:

@@ -1,5 +1,7 @@
 import re
+from dataclasses import replace
 
+import numpy as np
 import pytest
 import yaml
 
@@ -7,6 +9,8 @@ from standwatch.app.config import load_config
 from standwatch.app.readiness import check_ready
 from standwatch.errors import UsageError
 from standwatch.pipelines.sources import resolve
+from standwatch.risk.observations import Faces, Objects
+from tests.training.stick_figures import acted
 
 EDGE = "{zones: {slab: {kind: edge, points: [[0, 0.5], [1, 0.5]]}}}"
 UDP = "{udp: '127.0.0.1:9'"
@@ -28,6 +32,23 @@ def test_with_no_edge_run_says_why_and_a_service_refuses():
 def test_zones_for_a_listed_camera_that_is_left_out_of_this_run_are_only_noted():
     (note,) = check(f"{{cameras: {{roof: a.mp4}}, site: {{cameras: {{roof: {EDGE}}}}}}}", "indoor")
     assert "roof are not used" in note
+
+
+def test_a_replay_says_which_files_lack_what_its_rules_read(tmp_path):
+    first, bare = np.zeros(1, int), acted("stand")
+    face = {"faces": (first, Faces(first, np.zeros((1, 70, 3))))}
+    phone = {"objects": (first, Objects(np.array(["phone"]), np.ones((1, 4)), np.ones(1)))}
+    for name, extras in {"bare": {}, "face": face, "phone": phone, "both": face | phone}.items():
+        replace(bare, extras=extras).save(tmp_path / f"{name}.npz")
+    (tmp_path / "damaged.npz").write_text("not a zip")
+    sources = resolve([*sorted(map(str, tmp_path.iterdir())), "missing.npz", "deck.mp4"])
+
+    faces, objects = check_ready(load_config(None, "bridge"), sources)
+    assert faces.startswith("No faces were saved in bare, phone, so")
+    assert objects.startswith("No objects were saved in bare, face, so")
+    no_detector = load_config(None, "bridge", {"rules": {"distraction": {"detector": "none"}}})
+    assert check_ready(no_detector, sources) == [faces]
+    assert check_ready(load_config(None, "indoor"), sources) == []
 
 
 @pytest.mark.parametrize(
