@@ -1,4 +1,4 @@
-"""A bounded queue of files to write, and the thread that writes them."""
+"""A bounded queue of files to write, and the thread that writes them once there are any."""
 
 import os
 import threading
@@ -26,11 +26,12 @@ class Backlog:
         self._thread = threading.Thread(
             target=self._work, args=[niceness], name="evidence", daemon=True
         )
-        self._thread.start()
 
     def add(self, name: object, job: Job, wait: bool) -> None:
         """It takes the place of a waiting job of the same name. With no room it waits, or fails."""
         with self._changed:
+            if not self._thread.ident:
+                self._thread.start()
             if self._changed.wait_for(lambda: self._has_room(name), None if wait else 0):
                 self._jobs[name] = job
                 self._changed.notify_all()
@@ -39,6 +40,8 @@ class Backlog:
 
     def flush(self) -> None:
         """Returns when what was added so far is written."""
+        if not self._thread.ident:
+            return
         reached = threading.Event()
         self.add(reached, Job(reached.set, lambda _: reached.set()), wait=True)
         reached.wait()
@@ -48,7 +51,8 @@ class Backlog:
         with self._changed:
             self._closing = True
             self._changed.notify_all()
-        self._thread.join()
+        if self._thread.ident:
+            self._thread.join()
 
     def _has_room(self, name: object) -> bool:
         held = sum(job.bytes_held for job in self._jobs.values())

@@ -9,6 +9,7 @@ import pytest
 from standwatch.app.evidence import backlog
 from standwatch.app.evidence.backlog import Backlog, Job
 from standwatch.app.evidence.pictures import jpeg
+from standwatch.app.evidence.recorder import Recorder
 from standwatch.errors import StandwatchError
 from standwatch.pipelines.backend import Ended
 from standwatch.pipelines.sources import resolve
@@ -105,6 +106,16 @@ def test_a_burst_is_bounded_and_a_newer_job_takes_an_older_ones_place(most_jobs,
 
     assert done == [3, 1, "patient"]
     assert failed == ["alerts come faster than their evidence can be written"]
+
+
+def test_with_no_store_no_thread_is_started():
+    before, frame = set(threading.enumerate()), staged(0)
+    recorder = Recorder(None, False, pytest.fail)
+    recorder.take(alert_at(frame.observations))
+    recorder.take(frame)
+    recorder.flush()
+    assert set(threading.enumerate()) <= before
+    recorder.close()
 
 
 def test_the_live_view_is_small_and_in_true_colour():
