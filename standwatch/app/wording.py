@@ -39,9 +39,12 @@ def headline(event: Event) -> str:
     return f"{event.kind.replace('_', ' ').upper()}{who}"
 
 
+def announcement(event: Event) -> str:
+    return f"{event.level if event.state == 'raised' else 'cleared'} {headline(event)}"
+
+
 def alert_line(event: Event) -> str:
-    what = event.level if event.state == "raised" else "cleared"
-    return f"{event.camera}  {what} {headline(event)}: {reason(event)}"
+    return f"{event.camera}  {announcement(event)}: {reason(event)}"
 
 
 def reason(event: Event) -> str:

@@ -11,7 +11,7 @@ from rich.text import Text
 
 from standwatch.app.archive.jobs import Reached
 from standwatch.app.outputs.report import Totals
-from standwatch.app.wording import clock, headline, printable, reason
+from standwatch.app.wording import announcement, clock, printable, reason
 from standwatch.pipelines.backend import Ended, Opened
 from standwatch.pipelines.runner import Analysed
 from standwatch.pipelines.sources import Source
@@ -91,11 +91,10 @@ class Terminal:
         self._open += 1 if raised else -1
         live = self._sources[event.camera].live
         when = f"{datetime.fromtimestamp(event.time):%Y-%m-%d %H:%M:%S}" if live else clock(event.t)
-        what = f"{event.level} {headline(event)}" if raised else f"cleared {headline(event)}"
         self._alerts.print(
             Text.assemble(
                 f"{printable(event.camera)} {when}  ",
-                (what, _STYLES[event.level] if raised else "green"),
+                (announcement(event), _STYLES[event.level] if raised else "green"),
                 f": {printable(reason(event))}",
             )
         )
