@@ -1,15 +1,15 @@
 """One run over some sources, from the first frame to closed outputs."""
 
-from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
-from contextlib import ExitStack, closing, contextmanager
+from collections.abc import Callable, Generator, Iterable, Sequence
+from contextlib import ExitStack, closing
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from standwatch.app import needs
+from standwatch.app.analysis import analysis
 from standwatch.app.archive.analysing import Told, analysed_archive
 from standwatch.app.archive.jobs import Note
 from standwatch.app.archive.options import ArchiveOptions
-from standwatch.app.assembly import assemble
 from standwatch.app.clock_jumps import survive_clock_jumps
 from standwatch.app.config import Config
 from standwatch.app.evidence.recorder import Recorder
@@ -26,7 +26,7 @@ from standwatch.app.store.database import StoreError
 from standwatch.app.store.store import Store
 from standwatch.errors import StandwatchError, UsageError
 from standwatch.pipelines.backend import Ended, Opened
-from standwatch.pipelines.runner import Analysed, assess
+from standwatch.pipelines.runner import Analysed
 from standwatch.pipelines.sources import VIDEO_SUFFIXES, Source
 from standwatch.risk import skeleton_file
 from standwatch.risk.events import Event
@@ -65,12 +65,10 @@ def watch(
         here = None if archive and archive.flag else store
         recorder = Recorder(here, config.privacy, lambda problem: complain(problem))
         if archive and archive.flag:
-            analysis = analysed_archive(
-                sources, config, archive, videos_at, [events, report], store
-            )
-            batches, videos_at = stack.enter_context(analysis), {}
+            jobs = analysed_archive(sources, config, archive, videos_at, [events, report], store)
+            batches, videos_at = stack.enter_context(jobs), {}
         else:
-            batches = stack.enter_context(_analysed(recorder.tapped(sources), config))
+            batches, _ = stack.enter_context(analysis(recorder.tapped(sources), config))
         stop = stack.enter_context(stop_signals())
         survive_clock_jumps()
         terminal = stack.enter_context(Terminal(sources, json_on_stdout=events == STDOUT))
@@ -130,23 +128,6 @@ def watch(
     return outcome
 
 
-@contextmanager
-def _analysed(sources: Sequence[Source], config: Config) -> Iterator[_Batches]:
-    """Frame by frame, in this process. No source starts before the first batch is asked for."""
-
-    def batches() -> _Batches:
-        with closing(perception.observe(sources)) as observed:
-            for batch in observed:
-                yield assess(batch, monitor)
-
-    with (
-        closing(assemble(config, sources)) as perception,
-        closing(perception.monitor(config)) as monitor,
-    ):
-        monitor.expect({source.name: source.live for source in sources})
-        yield batches()
-
-
 def _writable(folder: Path) -> Store:
     try:
         store = Store(folder)
@@ -163,9 +144,7 @@ def _protect_inputs(
         raise UsageError(f"--report {report}: the report is CSV; end its name in .csv")
     if report and events and report.resolve() == events.resolve():
         raise UsageError(f"--events and --report both name {report}; write to two files")
-    if events and events.suffix.lower() in VIDEO_SUFFIXES:
-        raise UsageError(f"--events {events}: that is a video's name; try events.jsonl")
-    if events and events.suffix.lower() == skeleton_file.SUFFIX:
+    if events and events.suffix.lower() in (*VIDEO_SUFFIXES, skeleton_file.SUFFIX):
         raise UsageError(f"--events {events}: that is a recording's name; try events.jsonl")
     taken = {_identity(path) for path in inputs if path and path.exists()}
     for output in filter(None, [events, report, *videos]):

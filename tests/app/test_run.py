@@ -131,7 +131,7 @@ def test_a_full_disk_does_not_silence_the_alert(clip):
     ("options", "message"),
     [
         (["--video", "hall.mp4"], "is also an input"),
-        (["--events", "hall.mp4"], "a video's name"),
+        (["--events", "hall.mp4"], "a recording's name"),
         (["--events", "hall.mp4/events.jsonl"], "cannot write"),
         (["--fps", "0"], "fps"),
         (["--backend", "deepsteam"], "'deepstream'"),

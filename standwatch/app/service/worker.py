@@ -12,7 +12,7 @@ from contextlib import ExitStack, closing, suppress
 from multiprocessing.connection import Connection
 from queue import SimpleQueue
 
-from standwatch.app.assembly import assemble
+from standwatch.app.analysis import analysis
 from standwatch.app.clock_jumps import survive_clock_jumps
 from standwatch.app.config import BLAZEPOSE
 from standwatch.app.evidence.pictures import jpeg
@@ -27,12 +27,13 @@ from standwatch.app.service.gauge import Gauge
 from standwatch.app.service.witness import Witness
 from standwatch.errors import StandwatchError
 from standwatch.pipelines.backend import Ended
-from standwatch.pipelines.runner import Analysed, assess
+from standwatch.pipelines.runner import Analysed
 from standwatch.pipelines.source_thread import SourceThread
 from standwatch.risk.events import Event
 from standwatch.risk.monitor import Monitor
 
 _PULSE_S, _PICTURE_S = 0.5, 0.19
+_LOOKOUT_S = 0.5  # resets are at least a second apart
 _PR_SET_PDEATHSIG = 1
 
 
@@ -44,6 +45,7 @@ class Worker:
         self._gauges = {source.name: Gauge(source.name) for source in self._job.sources}
         self._latest: dict[str, Analysed] = {}
         self._pulsed, self._heartbeat = 0.0, Heartbeat(self._job.sources)
+        self._lookout_due: dict[str, float] = {}
         self._wishes: set[talk.PictureWish] = set()
         self._painted: dict[talk.PictureWish, tuple[float, Future[None]]] = {}
         self._painter = ThreadPoolExecutor(1, "live view", os.nice, (10,))
@@ -52,16 +54,13 @@ class Worker:
     def watch(self) -> None:
         config, sources = self._job.config, self._job.sources
         with ExitStack() as stack:
-            perception = stack.enter_context(closing(assemble(config, sources)))
-            monitor = stack.enter_context(closing(perception.monitor(config)))
-            monitor.expect({source.name: True for source in sources})
-            wall = stack.enter_context(closing(Wall(config.deepstream, config.privacy)))
             recorder = Recorder(self._job.store, config.privacy, self._complain)
-            batches = stack.enter_context(closing(perception.observe(recorder.tapped(sources))))
+            batches, monitor = stack.enter_context(analysis(recorder.tapped(sources), config))
+            wall = stack.enter_context(closing(Wall(config.deepstream, config.privacy)))
             stack.enter_context(closing(recorder))  # first, as a stuck source may never close
             witness = Witness(self._job.arming, recorder.take, monitor.acknowledge)
             for batch in batches:
-                for item in assess(batch, monitor):
+                for item in batch:
                     if isinstance(item, Event):
                         self._pulse()  # so that the status is never older than an alert
                         self.send(item)
@@ -112,7 +111,9 @@ class Worker:
         seen, now = frame.observations, time.monotonic()
         self._latest[seen.camera] = frame
         self._gauges[seen.camera].see(now, seen.health, time.time() - seen.time)
-        if self._job.config.bnwas.reset and shows_lookout(frame):
+        is_due = now >= self._lookout_due.get(seen.camera, now)
+        if self._job.config.bnwas.reset and is_due and shows_lookout(frame):
+            self._lookout_due[seen.camera] = now + _LOOKOUT_S
             self.send(talk.Lookout(seen.camera, seen.time))
         for wish in [wish for wish in self._wishes if wish.camera == seen.camera]:
             began, painting = self._painted.get(wish, (0, None))

@@ -5,12 +5,12 @@ import tempfile
 import time
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, closing
+from contextlib import closing
 from functools import partial
 from pathlib import Path
 
 from standwatch.app import needs
-from standwatch.app.assembly import assemble
+from standwatch.app.analysis import analysis
 from standwatch.app.benchmark.cameras import simulated_cameras
 from standwatch.app.benchmark.watching import timed_batches
 from standwatch.app.checkup.finding import Finding, guarded, judged
@@ -21,7 +21,7 @@ from standwatch.app.verification.comparison import Account, compare
 from standwatch.engines.manifest import Manifest
 from standwatch.export.engine_parity import checked_engine
 from standwatch.pipelines.backend import Ended
-from standwatch.pipelines.runner import Analysed, assess
+from standwatch.pipelines.runner import Analysed
 from standwatch.pipelines.sources import Source, resolve
 from standwatch.risk.events import Event
 
@@ -67,12 +67,9 @@ def _both(
 
 def _watched(config: Config, sources: Sequence[Source]) -> dict[str, Account]:
     accounts: dict[str, Account] = defaultdict(Account)
-    with ExitStack() as stack:
-        perception = stack.enter_context(closing(assemble(config, sources)))
-        monitor = stack.enter_context(closing(perception.monitor(config)))
-        batches = perception.observe(sources)
-        for batch in stack.enter_context(closing(batches)):
-            for item in assess(batch, monitor):
+    with analysis(sources, config) as (batches, _):
+        for batch in batches:
+            for item in batch:
                 if isinstance(item, Analysed):
                     accounts[item.observations.camera].frames.append(item.observations)
                 elif isinstance(item, Event) and item.state == "raised":
