@@ -70,9 +70,9 @@ class Inbox(Generic[Item]):
             slot.ended = Ended(camera, failure, slot.dropped)
             self._changed.notify_all()
 
-    def dropped(self) -> dict[str, int]:
+    def dropped(self, camera: str) -> int:
         with self._changed:
-            return {camera: slot.dropped for camera, slot in self._slots.items()}
+            return slot.dropped if (slot := self._slots.get(camera)) else 0
 
     def close(self) -> None:
         """Release every thread that waits for room."""

@@ -47,7 +47,7 @@ class SourceThread(threading.Thread, ABC, Generic[Item]):
     @property
     def unanalysed(self) -> int:
         """Frames that came too fast."""
-        return self._inbox.dropped().get(self.camera, 0)
+        return self._inbox.dropped(self.camera)
 
     @property
     def is_stuck(self) -> bool:
