@@ -37,7 +37,7 @@ constraints: .venv/dev.installed
 	scripts/system-packages dev
 	/usr/bin/python3 -m venv --system-site-packages $(@D)
 	$(@D)/bin/pip install --no-compile --constraint docker/constraints.txt --editable . \
-		hypothesis mujoco onnx pytest
+		hypothesis mujoco onnx pytest scipy
 	touch $@
 
 # Tests import little of what they install, and compiling all of it takes a minute.

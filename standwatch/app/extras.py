@@ -11,7 +11,7 @@ class Extra(NamedTuple):
     modules: tuple[str, ...]
 
 
-_EXPORT = ("torch", "onnx", "onnxruntime", "nncf", "safetensors")
+_EXPORT = ("torch", "onnx", "onnxruntime", "nncf", "safetensors", "scipy")
 EXTRAS = {
     "yolo": Extra("converts YOLO weights", (*_EXPORT, "ultralytics")),
     "export": Extra("exports recognisers", _EXPORT),
