@@ -14,7 +14,8 @@ from performance.workshop import Workshop, alone, on_cpu, processes, table, verd
 from standwatch import configs
 from standwatch.app.assembly import assemble
 from standwatch.app.perception import Perception
-from standwatch.pipelines.runner import Analysed, assess
+from standwatch.pipelines.analysed import Analysed
+from standwatch.pipelines.runner import assess
 from standwatch.pipelines.sources import resolve
 from standwatch.risk.monitor import Monitor
 

@@ -5,8 +5,9 @@ from contextlib import closing, contextmanager
 
 from standwatch.app.assembly import assemble
 from standwatch.app.config import Config
+from standwatch.pipelines.analysed import Analysed
 from standwatch.pipelines.backend import Ended, Opened
-from standwatch.pipelines.runner import Analysed, assess
+from standwatch.pipelines.runner import assess
 from standwatch.pipelines.sources import Source
 from standwatch.risk.events import Event
 from standwatch.risk.monitor import Monitor

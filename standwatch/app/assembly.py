@@ -77,7 +77,11 @@ def _people(config: Config, videos: Sequence[Source]) -> Perception:
     if chosen_backend(config) == "deepstream":
         return nvidia.deepstream_perception(config, videos)
     finder = _load_finder(config.pose) if videos else _NoPictures()
-    second_look = finder.yolo.find_in_views if isinstance(finder, YoloFinder) else None
+    second_look = None
+    if isinstance(finder, YoloFinder):
+        second_look = finder.yolo.find_in_views
+        if any(source.live for source in videos):
+            finder.prepare()
     return Perception(PortableBackend(lambda: finder, config.fps), OpenVinoEngine, second_look)
 
 

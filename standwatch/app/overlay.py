@@ -7,8 +7,8 @@ import numpy as np
 
 from standwatch.app.service.status import PersonStatus
 from standwatch.app.wording import clock, headline
+from standwatch.pipelines.analysed import Analysed
 from standwatch.pipelines.images import Image, resized
-from standwatch.pipelines.runner import Analysed
 from standwatch.risk.layouts import COCO17
 from standwatch.risk.monitor import Assessment
 from standwatch.risk.observations import Health, People

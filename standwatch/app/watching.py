@@ -25,8 +25,8 @@ from standwatch.app.signals import stop_signals
 from standwatch.app.store.database import StoreError
 from standwatch.app.store.store import Store
 from standwatch.errors import StandwatchError, UsageError
+from standwatch.pipelines.analysed import Analysed
 from standwatch.pipelines.backend import Ended, Opened
-from standwatch.pipelines.runner import Analysed
 from standwatch.pipelines.sources import VIDEO_SUFFIXES, Source
 from standwatch.risk import skeleton_file
 from standwatch.risk.events import Event

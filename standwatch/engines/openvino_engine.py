@@ -1,7 +1,6 @@
 """Runs ONNX and TFLite models on the CPU."""
 
 import functools
-import math
 import sys
 import threading
 from pathlib import Path
@@ -21,6 +20,7 @@ import openvino as ov  # noqa: E402
 
 # The default of bf16, where a CPU has it, is slower on these small networks and less exact.
 _COMMON = {"INFERENCE_PRECISION_HINT": "f32", "ENABLE_CPU_PINNING": False}
+_SMALL_SIDE = 224
 # The bindings let go of the GIL while they set up their C++ statics, so a second thread that
 # enters them then deadlocks the process. Only the wait for a result is safe without this.
 _BINDINGS = threading.Lock()
@@ -39,13 +39,10 @@ class OpenVinoEngine:
     """
 
     def __init__(self, model: Path, pixels: Pixels | None = None) -> None:
-        try:
-            with _BINDINGS:
-                self._model = _core().read_model(model)
-        except RuntimeError as error:
-            raise UsageError(f"{model} is not a model that OpenVINO can read") from error
-        self._name, self._digest = model.name, sha256(model)
-        self._pixels = pixels
+        self._path, self._pixels = model, pixels
+        with _BINDINGS:
+            _read(model)  # now, for its error. Keeping it would take many times the file's size
+        self._digest = sha256(model)
         self._compiled: dict[tuple[int, ...], tuple[ov.CompiledModel, list[ov.InferRequest]]] = {}
 
     def __call__(self, batch: np.ndarray) -> list[np.ndarray]:
@@ -65,22 +62,28 @@ class OpenVinoEngine:
             outputs = [np.concatenate([tensor.data for tensor in output]) for output in results]
             idle += requests
         if any(np.isnan(output).any() for output in outputs):
-            raise StandwatchError(f"{self._name} gave NaN; export it again")
+            raise StandwatchError(f"{self._path.name} gave NaN; export it again")
         return outputs
 
     def close(self) -> None:
         with _BINDINGS:
             self._compiled.clear()
 
+    def _model(self) -> ov.Model:
+        model = _read(self._path)
+        if sha256(self._path) != self._digest:
+            raise StandwatchError(f"{self._path} changed while it was in use; start again")
+        return model
+
     def _compile(self, shape: tuple[int, ...]) -> ov.CompiledModel:
         core = _core()
         if not (pixels := self._pixels):
-            (model := self._model.clone()).reshape([1, *shape])
+            (model := self._model()).reshape([1, *shape])
             # These networks are too small to gain from threads, which would wait on busy cores.
             return core.compile_model(model, "CPU", {**_COMMON, "INFERENCE_NUM_THREADS": 1})
-        # Each stream takes 15 MB, and pictures much smaller than others cannot fill every core.
-        is_minor = any(math.prod(shape) < 2 / 3 * math.prod(other) for other in self._compiled)
-        streams = max(int(core.get_property("CPU", "RANGE_FOR_STREAMS")[1]) // (1 + is_minor), 1)
+        streams = _streams(
+            shape[0], shape[1], int(core.get_property("CPU", "RANGE_FOR_STREAMS")[1])
+        )
         settings = {**_COMMON, "NUM_STREAMS": streams, "INFERENCE_NUM_THREADS": streams}
         cpu = [
             core.get_property("CPU", n) for n in ("FULL_DEVICE_NAME", "OPTIMIZATION_CAPABILITIES")
@@ -88,11 +91,26 @@ class OpenVinoEngine:
         return kept(
             repr((self._digest, pixels, shape, _COMMON, ov.get_version(), cpu)),
             lambda: core.compile_model(
-                _for_pictures(self._model.clone(), pixels, *shape[:2]), "CPU", settings
+                _for_pictures(self._model(), pixels, *shape[:2]), "CPU", settings
             ),
             ov.CompiledModel.export_model,
             lambda blob: core.import_model(blob, "CPU", settings),
         )
+
+
+def _streams(height: int, width: int, cores: int) -> int:
+    """Each takes 14 MB, and small pictures leave half of the work to decoding and to Python."""
+    if max(height, width) > _SMALL_SIDE:
+        return cores
+    # Square ones are mostly close-ups that come singly. The others are people, often in pairs.
+    return max(cores // 2, 1 if height == width else min(cores, 2))
+
+
+def _read(model: Path) -> ov.Model:
+    try:
+        return _core().read_model(model)
+    except RuntimeError as error:
+        raise UsageError(f"{model} is not a model that OpenVINO can read") from error
 
 
 def _for_pictures(model: ov.Model, pixels: Pixels, height: int, width: int) -> ov.Model:

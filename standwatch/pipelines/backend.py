@@ -2,11 +2,13 @@
 
 from collections.abc import Generator, Sequence
 from dataclasses import dataclass, field
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
-from standwatch.pipelines.images import Image
 from standwatch.pipelines.sources import Source
 from standwatch.risk.observations import Objects, People
+
+if TYPE_CHECKING:  # the supervisor reads notices, and needs no OpenCV
+    from standwatch.pipelines.images import Image
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,7 +28,7 @@ class Sighting:
     time: float
     size: tuple[int, int]
     people: People
-    image: Image | None = None  # at `size`, where the back end has it at hand
+    image: "Image | None" = None  # at `size`, where the back end has it at hand
     objects: Objects = field(default_factory=Objects.none)
     after_key: bool = True  # as in `Frame`
 

@@ -70,6 +70,11 @@ class Inbox(Generic[Item]):
             slot.ended = Ended(camera, failure, slot.dropped)
             self._changed.notify_all()
 
+    def drop(self, camera: str) -> None:
+        """Count a frame that was given up before it came here."""
+        with self._changed:
+            self._slots[camera].dropped += 1
+
     def dropped(self, camera: str) -> int:
         with self._changed:
             return slot.dropped if (slot := self._slots.get(camera)) else 0

@@ -7,6 +7,7 @@ from contextlib import closing
 from dataclasses import dataclass
 
 from standwatch.errors import StandwatchError
+from standwatch.pipelines.analysed import Analysed
 from standwatch.pipelines.backend import Backend, Ended, Notice, Opened, Sighting, Silence
 from standwatch.pipelines.crops import picture_of
 from standwatch.pipelines.images import Image
@@ -15,7 +16,7 @@ from standwatch.pipelines.presence import Presence
 from standwatch.pipelines.second_look import FindInViews, SecondLook
 from standwatch.pipelines.sources import Kind, Source
 from standwatch.risk.events import Event
-from standwatch.risk.monitor import Assessment, Monitor
+from standwatch.risk.monitor import Monitor
 from standwatch.risk.observations import Health, Observations, People
 from standwatch.risk.skeleton_file import Recording
 
@@ -26,13 +27,6 @@ _REPLAYED_AT_ONCE = 256
 class Seen:
     observations: Observations
     image: Image | None = None
-
-
-@dataclass(frozen=True, slots=True)
-class Analysed:
-    observations: Observations
-    image: Image | None
-    assessment: Assessment
 
 
 Observed = list[Opened | Seen | Ended]

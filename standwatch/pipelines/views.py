@@ -10,10 +10,12 @@ from standwatch.risk.observations import People
 
 CLOSE_UP_SIDE = 224
 _GREY = 114  # what YOLO saw around its training pictures
-_STRIDE = 32
+STRIDE = 32
 _MOST_ENLARGED = 1.5
 _DARK = 100  # a mean level
 _NOISE = 3  # levels so near to black would be lifted most of all
+
+Pair = tuple[int, int]
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,22 +23,34 @@ class View:
     pixels: np.ndarray
     to_source: np.ndarray  # (2, 3) affine
 
+    def part(self, left: float, top: float, size: Pair) -> "View":
+        """Of an upright view, from that corner in the source on."""
+        to_source, steps = self.to_source.copy(), self.to_source.diagonal()
+        x, y = (((left, top) - to_source[:, 2]) / steps).round().astype(int).tolist()
+        to_source[:, 2] += steps * (x, y)
+        return View(self.pixels[y : y + size[1], x : x + size[0]], to_source)
+
 
 def input_side(size: tuple[int, int], input_size: int) -> int:
     """The long side at which the network sees a picture. It finds more in a small one enlarged."""
     return min(input_size, round(_MOST_ENLARGED * max(size)))
 
 
+def whole_place(size: Pair, long_side: int) -> tuple[Pair, Pair, Pair]:
+    """A picture's corner and size in its whole view, and the view's own size."""
+    width, height = (max(round(side * (long_side / max(size))), 1) for side in size)
+    right, below = -width % STRIDE, -height % STRIDE
+    return (right // 2, below // 2), (width, height), (width + right, height + below)
+
+
 def whole_view(image: Image, long_side: int) -> View:
     """The whole picture, scaled, and padded no more than the network's stride needs."""
     height, width = image.shape[:2]
-    scale = long_side / max(height, width)
-    size = max(round(width * scale), 1), max(round(height * scale), 1)
+    (left, top), size, padded = whole_place((width, height), long_side)
+    right, below = padded[0] - size[0] - left, padded[1] - size[1] - top
     pixels = _brightened(resized(image, size))
-    right, below = -size[0] % _STRIDE, -size[1] % _STRIDE
-    left, top = right // 2, below // 2
     pixels = cv2.copyMakeBorder(
-        pixels, top, below - top, left, right - left, cv2.BORDER_CONSTANT, value=(_GREY,) * 3
+        pixels, top, below, left, right, cv2.BORDER_CONSTANT, value=(_GREY,) * 3
     )
     across, down = width / size[0], height / size[1]
     return View(pixels, np.array([[across, 0, -left * across], [0, down, -top * down]], np.float32))

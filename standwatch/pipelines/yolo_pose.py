@@ -1,7 +1,7 @@
 """Finds people with a YOLO pose engine."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -24,13 +24,20 @@ class YoloPose:
         self._engine = load(model, Pixels())
         self._input_size = input_size
 
-    def scale_for(self, size: tuple[int, int]) -> float:
-        """The network's pixels to one of a picture that it sees whole."""
-        return input_side(size, self._input_size) / max(size)
+    def side_for(self, size: tuple[int, int]) -> int:
+        """The long side at which it sees a picture whole."""
+        return input_side(size, self._input_size)
+
+    def whole_view(self, frame: Frame) -> View:
+        return whole_view(frame.image, self.side_for(frame.size))
+
+    def prepare(self, shapes: Iterable[tuple[int, int]]) -> None:
+        """A shape's first use compiles the network, for which a live camera would lose frames."""
+        for width, height in shapes:
+            self._engine(np.zeros((1, height, width, 3), np.uint8))
 
     def find_in_whole(self, frame: Frame) -> People:
-        view = whole_view(frame.image, input_side(frame.size, self._input_size))
-        return self.find_in_views([view], [frame.size])[0]
+        return self.find_in_views([self.whole_view(frame)], [frame.size])[0]
 
     def find_in_views(
         self, views: Sequence[View], source_sizes: Sequence[tuple[int, int]]

@@ -18,8 +18,8 @@ from standwatch.app.outputs.bnwas.output import Bnwas
 from standwatch.app.outputs.bnwas.settings import BnwasSettings
 from standwatch.configs.strict import validate
 from standwatch.errors import UsageError
+from standwatch.pipelines.analysed import Analysed
 from standwatch.pipelines.backend import Opened
-from standwatch.pipelines.runner import Analysed
 from standwatch.risk.events import Event, Instant
 from standwatch.risk.observations import Health
 from standwatch.risk.skeleton_file import Header, Recording

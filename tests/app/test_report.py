@@ -4,7 +4,7 @@ import pytest
 
 from standwatch.app.outputs.report import Report
 from standwatch.errors import UsageError
-from standwatch.pipelines.runner import Analysed
+from standwatch.pipelines.analysed import Analysed
 from standwatch.risk.activity import activity
 from standwatch.risk.observations import Health
 from tests.risk.stage import Figure, Stage, at_every_rate, frames

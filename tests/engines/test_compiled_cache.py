@@ -3,6 +3,7 @@ import pytest
 
 from standwatch.engines.engine import Pixels
 from standwatch.engines.openvino_engine import OpenVinoEngine
+from standwatch.errors import StandwatchError
 from tests.engines.graphs import negated_picture
 
 PICTURE = np.full((1, 8, 12, 3), 51, np.uint8)
@@ -34,3 +35,10 @@ def test_a_damaged_copy_is_made_again(answer, tmp_path):
 def test_a_cache_that_cannot_be_written_stops_nothing(answer, tmp_path):
     (tmp_path / "cache").write_text("a file in the folder's place")
     assert answer() == pytest.approx(-0.2)
+
+
+def test_a_model_that_is_replaced_while_in_use_is_not_kept_under_the_old_ones_name(tmp_path):
+    engine = OpenVinoEngine(model := negated_picture(tmp_path, "N,3,H,W"), Pixels(0.123))
+    model.write_bytes(model.read_bytes() + b"\x32\x01x")  # protobuf: a doc string
+    with pytest.raises(StandwatchError, match="changed while it was in use"):
+        engine(PICTURE)

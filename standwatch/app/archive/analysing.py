@@ -17,8 +17,9 @@ from standwatch.app.outputs.report import Timesheet, Totals
 from standwatch.app.outputs.videos import Videos
 from standwatch.app.perception import Perception
 from standwatch.errors import StandwatchError, UsageError
+from standwatch.pipelines.analysed import Analysed
 from standwatch.pipelines.backend import Ended, Opened
-from standwatch.pipelines.runner import Analysed, assess
+from standwatch.pipelines.runner import assess
 from standwatch.pipelines.sources import Source
 from standwatch.risk.events import Event
 from standwatch.risk.monitor import Monitor

@@ -12,8 +12,9 @@ from standwatch.app.benchmark.schedule import Schedule
 from standwatch.app.benchmark.sensors import Load, Sensors
 from standwatch.app.config import Config
 from standwatch.errors import StandwatchError
+from standwatch.pipelines.analysed import Analysed
 from standwatch.pipelines.backend import Backend, Ended, Notice, Sighting
-from standwatch.pipelines.runner import Analysed, assess
+from standwatch.pipelines.runner import assess
 from standwatch.pipelines.sources import Source, resolve
 
 # For networks to be compiled, and for the frames that waited meanwhile to pass.

@@ -12,8 +12,8 @@ from standwatch.app.evidence.pictures import LONGEST_SIDE
 from standwatch.app.overlay import fitted, shown
 from standwatch.errors import StandwatchError
 from standwatch.pipelines import packet_file
+from standwatch.pipelines.analysed import Analysed
 from standwatch.pipelines.packets import Packet, weight
-from standwatch.pipelines.runner import Analysed
 from standwatch.pipelines.timing import Pacer
 from standwatch.pipelines.video_file import VideoFile
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field, replace
 
 from standwatch.app.evidence import clips
 from standwatch.app.evidence.pictures import jpeg
+from standwatch.pipelines.analysed import Analysed
 from standwatch.pipelines.packet_file import JPEG
 from standwatch.pipelines.packets import Packet, PacketRing
-from standwatch.pipelines.runner import Analysed
 from standwatch.pipelines.timing import Pacer
 from standwatch.risk.events import CAMERA_FAULT, Event
 from standwatch.risk.observations import Faces, Health

@@ -3,7 +3,7 @@
 import cv2
 
 from standwatch.app.overlay import shown
-from standwatch.pipelines.runner import Analysed
+from standwatch.pipelines.analysed import Analysed
 
 LONGEST_SIDE = 1280
 _QUALITY = 80

@@ -12,9 +12,9 @@ from standwatch.app.evidence.history import Excerpt, History
 from standwatch.app.evidence.pictures import jpeg
 from standwatch.app.store.media import Media, Piece
 from standwatch.engines.cache import atomic
+from standwatch.pipelines.analysed import Analysed
 from standwatch.pipelines.backend import Ended
 from standwatch.pipelines.packets import PacketRing
-from standwatch.pipelines.runner import Analysed
 from standwatch.pipelines.sources import Kind, Source
 from standwatch.risk.events import Event
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from standwatch.pipelines.runner import Analysed
+from standwatch.pipelines.analysed import Analysed
 from standwatch.risk.observations import Faces, Observations
 from standwatch.risk.skeleton_file import Header, Recording
 

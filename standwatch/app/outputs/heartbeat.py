@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from standwatch.errors import StandwatchError
+from standwatch.pipelines.analysed import Analysed
 from standwatch.pipelines.backend import Ended
-from standwatch.pipelines.runner import Analysed
 from standwatch.pipelines.sources import Source
 from standwatch.risk.observations import Health
 

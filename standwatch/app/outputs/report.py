@@ -11,8 +11,8 @@ from pathlib import Path
 from standwatch.app.wording import inert
 from standwatch.engines.cache import atomic
 from standwatch.errors import StandwatchError, UsageError
+from standwatch.pipelines.analysed import Analysed
 from standwatch.pipelines.backend import Ended
-from standwatch.pipelines.runner import Analysed
 from standwatch.risk.activity import UNKNOWN, activity
 from standwatch.risk.observations import Health
 

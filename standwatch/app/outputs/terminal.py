@@ -12,8 +12,8 @@ from rich.text import Text
 from standwatch.app.archive.jobs import Reached
 from standwatch.app.outputs.report import Totals
 from standwatch.app.wording import announcement, clock, printable, reason
+from standwatch.pipelines.analysed import Analysed
 from standwatch.pipelines.backend import Ended, Opened
-from standwatch.pipelines.runner import Analysed
 from standwatch.pipelines.sources import Source
 from standwatch.risk.events import Event
 from standwatch.risk.observations import Health

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from standwatch.app.overlay import shown, with_banners
 from standwatch.errors import UsageError
-from standwatch.pipelines.runner import Analysed
+from standwatch.pipelines.analysed import Analysed
 from standwatch.pipelines.sources import Kind, Source
 from standwatch.pipelines.video_file import VideoFile
 

@@ -8,9 +8,9 @@ import numpy as np
 
 from standwatch.app.overlay import annotated, shown, with_banners
 from standwatch.pipelines import gstreamer
+from standwatch.pipelines.analysed import Analysed
 from standwatch.pipelines.deepstream import screens
 from standwatch.pipelines.deepstream.settings import DeepStreamSettings
-from standwatch.pipelines.runner import Analysed
 
 _NO_PICTURE = np.full((360, 640, 3), 60, np.uint8)
 

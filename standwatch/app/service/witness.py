@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from standwatch.app.service.arming import is_armed
 from standwatch.app.service.status import ArmingStatus
-from standwatch.pipelines.runner import Analysed
+from standwatch.pipelines.analysed import Analysed
 from standwatch.risk.events import Event
 
 _REMEMBERED = 1000  # alerts, until the supervisor has announced them

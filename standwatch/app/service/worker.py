@@ -25,9 +25,10 @@ from standwatch.app.overlay import persons
 from standwatch.app.service import talk
 from standwatch.app.service.gauge import Gauge
 from standwatch.app.service.witness import Witness
+from standwatch.engines import heap
 from standwatch.errors import StandwatchError
+from standwatch.pipelines.analysed import Analysed
 from standwatch.pipelines.backend import Ended
-from standwatch.pipelines.runner import Analysed
 from standwatch.pipelines.source_thread import SourceThread
 from standwatch.risk.events import Event
 from standwatch.risk.monitor import Monitor
@@ -140,6 +141,7 @@ class Worker:
                 raise StandwatchError(f"{name}: its pipeline hung")
             people = tuple(persons(frame.assessment)) if frame else ()
             cameras.append(gauge.read(now, reader.unanalysed if reader else 0, people))
+        heap.return_freed()  # a burst of frames would otherwise be kept for good
         self.send(talk.Pulse(cameras, {k: v.observations.t for k, v in self._latest.items()}))
 
 

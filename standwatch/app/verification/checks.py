@@ -20,8 +20,8 @@ from standwatch.app.verification.clips import DEMO, demo_clips
 from standwatch.app.verification.comparison import Account, compare
 from standwatch.engines.manifest import Manifest
 from standwatch.export.engine_parity import checked_engine
+from standwatch.pipelines.analysed import Analysed
 from standwatch.pipelines.backend import Ended
-from standwatch.pipelines.runner import Analysed
 from standwatch.pipelines.sources import Source, resolve
 from standwatch.risk.events import Event
 

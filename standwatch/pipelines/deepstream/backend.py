@@ -6,7 +6,6 @@ import threading
 import time
 from collections import defaultdict, deque
 from collections.abc import Callable, Generator, Sequence
-from dataclasses import replace
 from pathlib import Path
 
 from standwatch.errors import StandwatchError
@@ -98,7 +97,6 @@ def _batches(
                 feed.join()
                 free_lanes.append(feed.lane)
                 identities.pop(item.camera, None)
-                batch[index] = replace(item, dropped=item.dropped + feed.dropped)
         stalled_for = stalled_for + time.monotonic() - asked_at if is_stalled else 0
         if stalled_for > _STALLED_AFTER_S:
             raise StandwatchError(

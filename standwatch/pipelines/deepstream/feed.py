@@ -29,7 +29,6 @@ class Feed(SourceThread[Sighting]):
     ) -> None:
         super().__init__(source, inbox)
         self.lane = lane
-        self.dropped = 0  # frames of a live source for which the GPU had no room
         self._plan, self._analysis = plan, analysis
         self._bin: Any = None
         self._pacer = Pacer(plan.fps)
@@ -102,7 +101,7 @@ class Feed(SourceThread[Sighting]):
             self._link(pad)
         self._open(pad)
         if self._live and self.lane.in_flight >= FRAMES_IN_FLIGHT:
-            self.dropped += 1
+            self._inbox.drop(self.camera)  # the GPU has no room for it
             return False
         return True
 

@@ -1,6 +1,7 @@
 """Readers, a pose finder and a tracker for each camera, joined into a back end."""
 
 import os
+import sys
 from collections import defaultdict, deque
 from collections.abc import Callable, Generator, Iterable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -18,7 +19,7 @@ from standwatch.risk.observations import People
 
 _CORES = len(os.sched_getaffinity(0))
 # Enough to keep every core busy between hand-overs, and few enough to bound memory.
-_FRAMES_AT_ONCE, _BATCHES_AHEAD = max(4, _CORES), 3
+_FRAMES_AT_ONCE, _BATCHES_AHEAD = max(8, _CORES), 2
 _FILES_AT_ONCE = min(max(2, _CORES), 8)
 
 
@@ -34,6 +35,7 @@ class PortableBackend:
     def watch(self, sources: Sequence[Source]) -> Generator[list[Sighting | Notice], None, None]:
         finder = self._load_finder()
         cv2.setNumThreads(1)  # the networks fill the cores, and its threads would spin beside them
+        sys.setswitchinterval(0.0005)  # a core idles while the thread that feeds it awaits the GIL
         inbox = Inbox[Frame]()
         trackers: dict[str, Tracker] = defaultdict(Tracker)
         readers: dict[str, reader.Reader] = {}

@@ -1,12 +1,14 @@
 """The cheapest few rectangles of a picture that show all that is wanted, each finely enough."""
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from standwatch.pipelines.views import CLOSE_UP_SIDE
+from standwatch.pipelines.views import CLOSE_UP_SIDE, STRIDE, Pair, whole_place
 
-# Widths and heights, smallest first. Each takes 40 MB once compiled, so they are few.
+# Widths and heights, smallest first. Each takes 35 MB once compiled, so they are few.
 SHAPES = ((128, CLOSE_UP_SIDE), (CLOSE_UP_SIDE, CLOSE_UP_SIDE))
+PANE = 320, 384
 _CALL = 10_000  # what a call of the network costs besides, in pixels
 _WORTHWHILE = 0.8  # of a whole picture's cost
 
@@ -17,6 +19,7 @@ class Wanted(NamedTuple):
     right: float
     bottom: float
     scale: float  # the fewest pixels of the network's to one of the picture
+    needs_pane: bool = False
 
     def touches(self, other: "Wanted") -> bool:
         across = self.left < other.right and other.left < self.right
@@ -31,14 +34,18 @@ class Cutout(NamedTuple):
     left: float
     top: float
     step: float  # the picture's pixels to one of the network's
-    shape: tuple[int, int]
+    shape: Pair
+
+    @property
+    def is_pane(self) -> bool:
+        return self.shape == PANE
 
     @property
     def box(self) -> tuple[float, float, float, float]:
         width, height = self.shape
         return self.left, self.top, self.left + width * self.step, self.top + height * self.step
 
-    def cuts(self, box: Sequence[float], size: tuple[int, int], clearance: float) -> bool:
+    def cuts(self, box: Sequence[float], size: Pair, clearance: float) -> bool:
         """Whether a box reaches an edge that is not the picture's own, to so many pixels."""
         near = clearance * self.step
         for axis in (0, 1):
@@ -50,27 +57,37 @@ class Cutout(NamedTuple):
         return False
 
 
-def wanted_round(
-    box: Sequence[float], margin: float, scale: float, size: tuple[int, int]
-) -> Wanted:
+def wanted_round(box: Sequence[float], margin: float, scale: float, size: Pair) -> Wanted:
     left, top, right, bottom = box
     left, top = max(left - margin, 0), max(top - margin, 0)
     return Wanted(left, top, min(right + margin, size[0]), min(bottom + margin, size[1]), scale)
 
 
-def cutouts_for(
-    wanted: Sequence[Wanted], size: tuple[int, int], whole_scale: float
-) -> list[Cutout] | None:
+def cutouts_for(wanted: Sequence[Wanted], size: Pair, long_side: int) -> list[Cutout] | None:
     """What they want never overlaps. None if the whole picture costs little more."""
     if not wanted:
         return []
-    best, least = None, _WORTHWHILE * size[0] * size[1] * whole_scale**2
+    best, least = None, _WORTHWHILE * math.prod(whole_place(size, long_side)[1])
     for groups in (_apart(wanted), [_enclosing(wanted)]):
-        cutouts = [cutout for group in groups if (cutout := _smallest(group, size))]
-        cost = sum(each.shape[0] * each.shape[1] + _CALL for each in cutouts)
+        fitted = (_smallest(group, size) or pane_for(group, size, long_side) for group in groups)
+        cutouts = [cutout for cutout in fitted if cutout]
+        cost = sum(math.prod(each.shape) + _CALL for each in cutouts)
         if len(cutouts) == len(groups) and cost < least:
             best, least = cutouts, cost
     return best
+
+
+def pane_for(wanted: Wanted, size: Pair, long_side: int) -> Cutout | None:
+    """Part of the whole picture's view, on its grid, so that the network answers much the same."""
+    step, corner = max(size) / long_side, []
+    margins, _, whole = whole_place(size, long_side)
+    for axis, (margin, span, length) in enumerate(zip(margins, PANE, whole, strict=True)):
+        low, high = (edge / step + margin for edge in wanted[axis:4:2])
+        start = STRIDE * round(_start(low, high, span, length) / STRIDE)
+        if span > length or low < start or high > start + span:
+            return None
+        corner.append((start - margin) * step)
+    return Cutout(wanted, corner[0], corner[1], step, PANE)
 
 
 def _apart(wanted: Sequence[Wanted]) -> list[Wanted]:
@@ -85,13 +102,13 @@ def _apart(wanted: Sequence[Wanted]) -> list[Wanted]:
 
 
 def _enclosing(wanted: Sequence[Wanted]) -> Wanted:
-    lefts, tops, rights, bottoms, scales = zip(*wanted, strict=True)
-    return Wanted(min(lefts), min(tops), max(rights), max(bottoms), max(scales))
+    lefts, tops, rights, bottoms, scales, panes = zip(*wanted, strict=True)
+    return Wanted(min(lefts), min(tops), max(rights), max(bottoms), max(scales), any(panes))
 
 
-def _smallest(wanted: Wanted, size: tuple[int, int]) -> Cutout | None:
-    left, top, right, bottom, scale = wanted
-    for shape in SHAPES:
+def _smallest(wanted: Wanted, size: Pair) -> Cutout | None:
+    left, top, right, bottom, scale, needs_pane = wanted
+    for shape in () if needs_pane else SHAPES:
         width, height = shape[0] / scale, shape[1] / scale
         if right - left <= width and bottom - top <= height:
             corner = _start(left, right, width, size[0]), _start(top, bottom, height, size[1])

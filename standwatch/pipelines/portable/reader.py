@@ -18,8 +18,6 @@ from standwatch.pipelines.timing import Pacer
 _RTSP = {"protocols": "tcp", "latency": 200, "tcp-timeout": 10_000_000}  # UDP tears pictures
 _BT601 = 0.299, 0.114
 _FULL_RANGE = GstVideo.VideoColorRange(1)  # its name, 0_255, is no identifier
-# PyGObject makes these classes on first use. If two threads both do, one's objects are refused.
-_MADE_IN_ADVANCE = Gst.PadProbeInfo, Gst.MapInfo
 
 
 def plan(uri: str) -> list[Element]:

@@ -7,8 +7,9 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from standwatch.errors import StandwatchError
+from standwatch.pipelines.analysed import Analysed
 from standwatch.pipelines.backend import Ended
-from standwatch.pipelines.runner import Analysed, Observed, assess
+from standwatch.pipelines.runner import Observed, assess
 from standwatch.pipelines.sources import Kind, Source
 from standwatch.risk.events import Event
 from standwatch.risk.monitor import Monitor

@@ -10,8 +10,9 @@ import numpy as np
 
 from standwatch.app.evidence.recorder import Recorder
 from standwatch.app.store.media import Media
+from standwatch.pipelines.analysed import Analysed
 from standwatch.pipelines.portable.backend import PortableBackend
-from standwatch.pipelines.runner import Analysed, assess, observe
+from standwatch.pipelines.runner import assess, observe
 from standwatch.risk.events import Event, Instant
 from standwatch.risk.monitor import Assessment, Monitor
 from standwatch.risk.observations import Faces, Observations, People

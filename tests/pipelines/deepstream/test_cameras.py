@@ -84,7 +84,7 @@ def test_a_slow_gpu_loses_a_cameras_frames_and_falls_no_further_behind(device, i
     in_flight = []
 
     def hold(_batch):
-        while feeds[0].dropped < 10:
+        while feeds[0].unanalysed < 10:
             time.sleep(0.05)
             in_flight.append(feeds[0].lane.in_flight)
 

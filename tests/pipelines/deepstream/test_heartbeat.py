@@ -2,8 +2,8 @@ import pytest
 
 from standwatch.app.outputs.heartbeat import Heartbeat
 from standwatch.errors import StandwatchError
+from standwatch.pipelines.analysed import Analysed
 from standwatch.pipelines.backend import Ended
-from standwatch.pipelines.runner import Analysed
 from standwatch.pipelines.sources import resolve
 from standwatch.risk.observations import Health, Observations, People
 

@@ -13,6 +13,7 @@ import pytest
 
 from standwatch.app.outputs.wall import Wall
 from standwatch.errors import UsageError
+from standwatch.pipelines.analysed import Analysed
 from standwatch.pipelines.backend import Ended
 from standwatch.pipelines.deepstream.screens import RtspStream
 from standwatch.pipelines.deepstream.settings import DeepStreamSettings
@@ -20,7 +21,6 @@ from standwatch.pipelines.frames import Frame
 from standwatch.pipelines.gstreamer import Gst
 from standwatch.pipelines.inbox import Inbox
 from standwatch.pipelines.portable.reader import Reader
-from standwatch.pipelines.runner import Analysed
 from standwatch.pipelines.sources import resolve
 from standwatch.risk.monitor import Assessment
 from standwatch.risk.observations import Observations, People

@@ -80,6 +80,23 @@ def test_someone_who_leaves_the_close_up_is_found_in_that_same_frame(yolo, man):
     assert [[left > 800 for left in each] for each in lefts] == [[False]] * 2 + [[True]] * 4
 
 
+def test_someone_lost_is_sought_without_whole_pictures_and_the_other_is_still_followed(yolo, man):
+    frames = scene(man, [[100, 1000]] * 4 + [[1000]] * 3 + [[120, 1000]] * 4)
+    assert [len(people) for people in sure_people(yolo, frames)] == [2] * 4 + [1] * 3 + [2] * 4
+    assert yolo.wholes == 4  # two at the start, and the two that were aimed before he went
+
+
+def test_a_prepared_finder_meets_no_new_shape_but_the_whole_pictures(yolo, man, monkeypatch):
+    shapes, call = [], OpenVinoEngine.__call__
+    monkeypatch.setattr(
+        OpenVinoEngine, "__call__", lambda e, b: shapes.append(b.shape) or call(e, b)
+    )
+    YoloFinder(yolo, 1).prepare()
+    prepared = {shape[1:3] for shape in shapes}
+    sure_people(yolo, scene(man, [[100]] * 4 + [[]] * 4))
+    assert {shape[1:3] for shape in shapes} - prepared == {(384, 640)}
+
+
 def test_batching_changes_no_result(yolo, man):
     frames = scene(man, [[100 + 25 * n] + [1000] * (n > 5) for n in range(16)])
     singly, together = (sure_people(yolo, frames, at_once=count) for count in (1, 16))

@@ -9,8 +9,8 @@ from dataclasses import dataclass, field
 from standwatch.app.outputs.bnwas.links import Link, SerialLink, UdpLink
 from standwatch.app.outputs.bnwas.sentences import alr, eve
 from standwatch.app.outputs.bnwas.settings import BnwasSettings, Destination
+from standwatch.pipelines.analysed import Analysed
 from standwatch.pipelines.backend import Opened
-from standwatch.pipelines.runner import Analysed
 from standwatch.risk.events import Event
 from standwatch.risk.lookout import is_keeping_watch
 from standwatch.risk.observations import Health
