@@ -1,6 +1,6 @@
 """Models that are missing, and that a watch can go without."""
 
-from standwatch.engines.catalogue import MissingModelError
+from standwatch.engines.catalogue import MissingModelError, or_go_without
 
 
 class _OptionalModelError(MissingModelError):
@@ -9,7 +9,7 @@ class _OptionalModelError(MissingModelError):
         self.why, self._way_without = why, way_without
 
     def __str__(self) -> str:
-        return f"{self.why}; or go without it, with {self._way_without}"
+        return self.why + or_go_without(self._way_without)
 
 
 class MissingYoloError(_OptionalModelError):

@@ -82,7 +82,7 @@ class Published:
     @property
     def or_without(self) -> str:
         """The end of a message that says that they are missing."""
-        return self.way_without and f"; or go without it, with {self.way_without}"
+        return self.way_without and or_go_without(self.way_without)
 
 
 def _mediapipe(member: str, digest: str) -> Published:
@@ -167,3 +167,7 @@ def fetch(weights: Published) -> Path:
         f"cannot download {weights.file} ({reasons[0]}); put {weights.origins[0]} "
         f"in a folder and name that folder in STANDWATCH_MODELS{weights.or_without}"
     )
+
+
+def or_go_without(way: str) -> str:
+    return f"; or go without it, with {way}"

@@ -76,6 +76,16 @@ def _set(element: Any, name: str, text: str) -> None:
         Gst.util_set_object_arg(element, name, text)
 
 
+# Any decoded picture as upright, progressive I420, at the size that the next element asks for.
+UPRIGHTING = (
+    Element("videoconvert"),
+    Element("capsfilter", {"caps": "video/x-raw,format=I420"}),
+    Element("deinterlace", {"method": "linear", "fields": "top"}),
+    Element("videoflip", {"video-direction": "auto"}),
+    Element("videoscale"),
+)
+
+
 def add_chain(pipeline: Any, plan: Sequence[Element]) -> list[Any]:
     """Build the elements into `pipeline`, each linked to the next."""
     elements = [element.build() for element in plan]

@@ -11,7 +11,7 @@ import numpy as np
 
 from standwatch.errors import StandwatchError
 from standwatch.pipelines.chain import Chain
-from standwatch.pipelines.gstreamer import Element, Gst, decodes_pictures
+from standwatch.pipelines.gstreamer import UPRIGHTING, Element, Gst, decodes_pictures
 from standwatch.pipelines.packets import Coding, Packet
 from standwatch.pipelines.timing import Pacer
 from standwatch.pipelines.video_file import into_mp4
@@ -82,11 +82,7 @@ def _decoded(
     wanted = f"video/x-raw,width={width},height={height},pixel-aspect-ratio=1/1"
     plan = [
         Element(_decoder_of(coding.caps)),
-        Element("videoconvert"),
-        Element("capsfilter", {"caps": "video/x-raw,format=I420"}),
-        Element("deinterlace", {"method": "linear", "fields": "top"}),
-        Element("videoflip", {"video-direction": "auto"}),
-        Element("videoscale"),
+        *UPRIGHTING,
         Element("capsfilter", {"caps": wanted}),
         Element("videoconvert"),
         Element("appsink", {"caps": "video/x-raw,format=RGB", **_NEVER_WAITING}),

@@ -41,8 +41,9 @@ class Tracker:
             overlap = containment(found.boxes[[index]], found.boxes[rows != UNTRACKED])
             if found.scores[index] >= _SURELY_ANOTHER or not (overlap > _DUPLICATE_SHARE).any():
                 rows[index] = self._start(t, found.boxes[index])
-        tracked = rows != UNTRACKED
-        return found[tracked].with_ids(self._ids[rows[tracked]])
+        if not (tracked := rows != UNTRACKED).all():
+            found, rows = found[tracked], rows[tracked]
+        return found.with_ids(self._ids[rows])
 
     def _match(self, t: float, found: People) -> np.ndarray:
         """For each detection, the row of its track."""

@@ -52,10 +52,10 @@ class Rows:
         return [getattr(self, name) for name in self.names()]
 
     def __len__(self) -> int:
-        return len(self.columns[0])
+        return len(getattr(self, self.names()[0]))
 
     def __getitem__(self: Table, rows: np.ndarray | slice | list[int]) -> Table:
-        return type(self)(*(column[rows] for column in self.columns))
+        return type(self)(*[getattr(self, name)[rows] for name in self.names()])
 
 
 @dataclass(frozen=True, slots=True)

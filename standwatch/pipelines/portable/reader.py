@@ -7,7 +7,7 @@ import numpy as np
 
 from standwatch.pipelines.connection import Connection
 from standwatch.pipelines.frames import Frame
-from standwatch.pipelines.gstreamer import Element, Gst, GstVideo, add_chain
+from standwatch.pipelines.gstreamer import UPRIGHTING, Element, Gst, GstVideo, add_chain
 from standwatch.pipelines.images import Planar, yuv_to_rgb
 from standwatch.pipelines.inbox import Inbox
 from standwatch.pipelines.key_frames import KeyFrames
@@ -24,11 +24,7 @@ def plan(uri: str) -> list[Element]:
     decoding = {"caps": "video/x-raw(ANY)", "expose-all-streams": False, "force-sw-decoders": True}
     return [
         Element("uridecodebin", {"uri": uri, **decoding}),
-        Element("videoconvert"),
-        Element("capsfilter", {"caps": "video/x-raw,format=I420"}),
-        Element("deinterlace", {"method": "linear", "fields": "top"}),
-        Element("videoflip", {"video-direction": "auto"}),
-        Element("videoscale"),
+        *UPRIGHTING,
         Element("capsfilter", {"caps": "video/x-raw,pixel-aspect-ratio=1/1"}),
         Element("appsink", {"sync": False, "max-buffers": 2, "enable-last-sample": False}),
     ]
