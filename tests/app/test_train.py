@@ -18,7 +18,8 @@ def test_a_shipped_recipe_runs_with_changes(tmp_path):
     said = train("clips", "--data", data, "--out", out, "--set", "schedule.epochs=2")
     metrics = json.loads((out / "metrics.json").read_text())
     assert len(metrics["curves"]["loss"]) == 2
-    assert said == f"accuracy {metrics['accuracy']:.1%} on test; results in {out}\n"
+    figures = f"accuracy {metrics['accuracy']:.1%} and mean recall {metrics['macro_recall']:.1%}"
+    assert said == f"{figures} on test; results in {out}\n"
 
 
 def test_a_finished_run_is_replaced_only_on_request(tmp_path):

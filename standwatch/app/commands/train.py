@@ -1,6 +1,7 @@
 """`standwatch train`."""
 
 from pathlib import Path
+from statistics import fmean
 from typing import Annotated, Any, Literal
 
 import typer
@@ -52,7 +53,9 @@ def train(
         result = f"mAP50 {metrics['map50']:.1%}"
     else:
         metrics = trainer.train(load_recipe(recipe, changes), data, out, **how)
-        result = f"accuracy {metrics['accuracy']:.1%}"
+        # Where an action is rare, a network that never says it still has a high accuracy.
+        recall = fmean(each["macro_recall"] for each in metrics.get("folds", [metrics]))
+        result = f"accuracy {metrics['accuracy']:.1%} and mean recall {recall:.1%}"
     typer.echo(f"{result} on {metrics['scored_on']}; results in {out}")
 
 
