@@ -37,7 +37,7 @@ def main() -> None:
     option("--page", type=Path, help="also put the tables in this page, and the plot beside it")
     option("--data", type=Path, default=os.environ.get("STANDWATCH_DATA"), help="the data folder")
     option("--rounds", type=int, default=3, help="of each timing")
-    option("--hold", type=int, help="cameras for `held`; by default the last count of `cameras`")
+    option("--hold", type=int, help="where `held` starts; by default at the count of `cameras`")
     option("--hold-s", type=float, default=300, help="how long `held` lasts")
     given = parser.parse_args()
     if not (given.clips or given.data):

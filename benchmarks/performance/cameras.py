@@ -71,30 +71,43 @@ def counts(shop: Workshop) -> str:
             theirs = list(climbed(partial(_theirs, peer, site), first=3, stride=1))
             curves |= {f"standwatch, {title.lower()}": ours, f"peer, {title.lower()}": theirs}
             own, other = _best(ours), _best(theirs)
-            ratio = own.cameras / max(other.cameras, 1)
-            aim = verdict(f"{_TIMES_PEER}×", ratio >= _TIMES_PEER) if title == HALF else ""
             cells = (f"{each.cameras} ({each.p99_ms:.0f} ms)" for each in (own, other))
-            rows.append([title, *cells, f"{ratio:.2f}", aim])
+            rows.append([title, *cells])
             if title == HALF:
                 (shop.folder / _FOUND).write_text(json.dumps([own.cameras, other.cameras]))
     _plot(curves, shop.plot)
-    titles = "Cameras held (p99)", "standwatch", "Peer", "Ratio", "Target"
+    titles = f"Cameras held for {_TRIAL_S} s (p99)", "standwatch", "Peer"
     return (
         f"{table(titles, rows)}\n\n![Cameras against frames a second and delay]({shop.plot.name})"
     )
 
 
 def confirmation(shop: Workshop) -> str:
-    if not (shop.hold or (shop.folder / _FOUND).exists()):
-        raise SystemExit("run the row `cameras` first, or give --hold")
-    count = shop.hold or max(json.loads((shop.folder / _FOUND).read_text())[0], 1)
+    """From the short trials' count down, until one is held."""
+    if not (shop.folder / _FOUND).exists():
+        raise SystemExit("run the row `cameras` first")
+    most, peers = json.loads((shop.folder / _FOUND).read_text())
+    rows, held = [], 0
     with sites(shop) as served:
-        trial = alone(_ours, served[HALF], shop.hold_s, count)
-    return (
-        f"Over {shop.hold_s:.0f} s, {count} cameras, half of them occupied, were "
-        f"{'held' if trial.is_held else '**not held**'}: the worst had "
-        f"{1 - trial.most_dropped:.2%} of its frames analysed, and p99 was {trial.p99_ms:.0f} ms."
+        for count in range(shop.hold or most, 0, -1):
+            trial = alone(_ours, served[HALF], shop.hold_s, count)
+            cells = f"{1 - trial.most_dropped:.2%}", f"{trial.p99_ms:.0f}"
+            rows.append([count, -(-count // 2), *cells, "yes" if trial.is_held else "no"])
+            if trial.is_held:
+                held = count
+                break
+    titles = (
+        f"Cameras, for {shop.hold_s:.0f} s",
+        "Occupied",
+        "Analysed, at worst",
+        "p99, ms",
+        "Held",
     )
+    aim = "The peer held none, so there is no ratio."
+    if peers:
+        met = verdict(f"{_TIMES_PEER}×", held >= _TIMES_PEER * peers)
+        aim = f"That is {held / peers:.2f} times the peer's {peers}. Target {met}."
+    return f"{table(titles, rows)}\n\n{aim}"
 
 
 def climbed(attempt: Callable[[int], Trial], first: int, stride: int) -> Iterator[Trial]:
@@ -149,11 +162,13 @@ def _one_camera(
         torch.set_num_threads(1)
         cv2.setNumThreads(1)
     everyone.wait()
-    start = time.time() + 2 * SETTLING_S  # it has yet to connect
+    start = time.time() + 3 * SETTLING_S  # it has yet to connect
     passages = []
     for result in peer.track(site.address(camera), stream_buffer=True):
         now = time.time()
         taken = site.taken_at(camera, result.orig_img, now)
+        if now < start - 1:  # what piled up while it started would take it many seconds to clear
+            rival.loaded(peer.model).predictor.dataset.imgs[0].clear()
         if start <= taken < start + _TRIAL_S:
             passages.append(Passage(camera, (taken, now)))
         if now > start + _TRIAL_S + _GRACE_S:
