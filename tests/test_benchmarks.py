@@ -21,6 +21,7 @@ def wide_box(benchmark):
     return benchmark("wide_box")
 
 
+@pytest.mark.full
 def test_the_peer_sees_the_demos_fall(yolo_checkpoint, wide_box):
     (seen,) = wide_box.sightings([DEMO])
     assert wide_box.alert_times(seen, 0)[0] == pytest.approx(LANDS_S, abs=1)

@@ -53,6 +53,7 @@ def test_the_demo_raises_the_same_alerts_and_is_written_as_a_video(raised, devic
     assert device.gpu.calls["execute_async_v3"]  # the recogniser ran on TensorRT
 
 
+@pytest.mark.full
 def test_three_real_cameras_at_once_raise_the_same_alerts(data, raised, device):
     falls, other = ["subject1-fall-15", "subject3-fall-16"], "subject3-adl-07"
     clips = [data / "video" / "gmdcsa24" / f"{name}.mp4" for name in (*falls, other)]

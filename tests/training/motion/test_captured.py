@@ -5,6 +5,7 @@ from standwatch.errors import StandwatchError
 from standwatch.training.motion.captured import captured_motions
 
 
+@pytest.mark.full
 def test_every_archive_gives_people_on_the_floor_with_left_and_right_correct(data):
     motions = list(captured_motions(data / "skeleton"))
     assert len(motions) > 300
