@@ -154,9 +154,9 @@ def _one_camera(
     import torch
 
     os.environ["OPENCV_FFMPEG_LOGLEVEL"] = "-8"  # it complains until the first key frame
-    # With a process for each camera, threads within one would only wait for each other.
-    core, one_thread = ov.Core(), {"INFERENCE_NUM_THREADS": 1, "ENABLE_CPU_PINNING": False}
-    core.set_property("CPU", one_thread)
+    # With more than its share of the cores, its threads would only wait for the other cameras'.
+    core, share = ov.Core(), max(len(os.sched_getaffinity(0)) // everyone.parties, 1)
+    core.set_property("CPU", {"INFERENCE_NUM_THREADS": share, "ENABLE_CPU_PINNING": False})
     ov.Core = lambda: core
     for _ in peer.track(np.zeros((HEIGHT, WIDTH, 3), np.uint8)):
         torch.set_num_threads(1)

@@ -12,6 +12,7 @@ from standwatch.pipelines.portable.cutouts import Cutout, Wanted, cutouts_for, w
 from standwatch.pipelines.portable.looking import PLAIN, POSSIBLE, Known
 from standwatch.pipelines.portable.motion import Motion, Moved
 from standwatch.pipelines.yolo_pose import YoloPose
+from standwatch.risk.windows import slot_of
 
 _BODY_PIXELS = 176  # the length at which someone plain is shown
 _MARGIN = 0.12  # of a body's length
@@ -19,6 +20,7 @@ _NEWCOMER_S = 0.25  # movement elsewhere is looked at this often
 # Someone lost is sought for a moment, and then while anything moves where they were.
 _KEEN_S, _KEEN_IF_LOW_S = 0.35, 1.0
 _LOW = 0.6  # a box's width to its height
+_STILL_LOOKS_PER_S = 5  # at someone whose pixels do not change, once for each tick of the rules
 _CROWD = 3  # people, among whom others come into view and go at any place
 _ROUNDING_S = 0.02
 # A frame is aimed by what was known this long before it, so that frames can run side by side.
@@ -32,6 +34,7 @@ class Focus:
         self._yolo, self._sweep_s = yolo, sweep_s
         self._size, self._motion = (0, 0), Motion()
         self._swept_at = self._scanned_at = self._opened_at = -math.inf
+        self._slot = -1
 
     def sweeps(self, frame: Frame) -> bool:
         """Whether a frame is seen whole, whatever is known. Call it for each frame in turn."""
@@ -47,12 +50,16 @@ class Focus:
         if not self._sweep_s:
             return None
         moved = self._motion.cells(frame.t, frame.image)
-        cutouts = None if sweeps else self._cutouts(frame, known, moved)
+        before, self._slot = self._slot, slot_of(frame.t, _STILL_LOOKS_PER_S)
+        spares_still = self._slot == before and not known.lost
+        cutouts = None if sweeps else self._cutouts(frame, known, moved, spares_still)
         if cutouts is None:
             self._scanned_at = frame.t
         return cutouts
 
-    def _cutouts(self, frame: Frame, known: Known, moved: Moved) -> list[Cutout] | None:
+    def _cutouts(
+        self, frame: Frame, known: Known, moved: Moved, spares_still: bool
+    ) -> list[Cutout] | None:
         size, side = frame.size, self._yolo.side_for(frame.size)
         whole_scale = side / max(size)
 
@@ -65,6 +72,8 @@ class Focus:
         rows = list(zip(people.boxes.tolist(), people.scores.tolist(), strict=True))
         wanted = [round_body(box, plain=is_trusted) for box, score in rows if score >= PLAIN]
         elsewhere = moved.without(each[:4] for each in wanted)
+        if spares_still:
+            wanted = [each for each in wanted if not moved.is_still_in(each[:4])]
         wanted += [
             round_body(box)
             for box, score in rows

@@ -12,6 +12,7 @@ from standwatch.pipelines.views import coarse
 
 _CELLS = 80  # along the long side
 _FEWEST_CELLS, _LEAST_LEVELS = 3, 10
+_STILL_LEVELS, _STILL_SHARE = 6, 0.06  # of the mean level, as in the dark a body changes little
 _WIDESPREAD = 0.1
 _NEAR = np.ones((7, 7), np.uint8)
 # Curtains, screens and noise change all the time, so a cell is judged against its own habit.
@@ -23,6 +24,7 @@ _FORGOTTEN_S = 1.1  # after a longer gap, a change says nothing of a habit
 class Moved:
     cells: np.ndarray
     scale: float  # cells to a pixel
+    stirred: np.ndarray  # the cells that changed at all, if only by their habit
 
     @property
     def is_widespread(self) -> bool:
@@ -33,10 +35,13 @@ class Moved:
         cells = self.cells.copy()
         for box in boxes:
             cells[self._cells_of(box)] = False
-        return Moved(cells, self.scale)
+        return Moved(cells, self.scale, self.stirred)
 
     def shows_in(self, box: Sequence[float]) -> bool:
         return int(np.count_nonzero(self.cells[self._cells_of(box)])) >= _FEWEST_CELLS
+
+    def is_still_in(self, box: Sequence[float]) -> bool:
+        return not self.stirred[self._cells_of(box)].any()
 
     def patches(self) -> list[list[float]]:
         """A box round each group of cells that are near to each other."""
@@ -70,4 +75,5 @@ class Motion:
         moved = change >= _LEAST_LEVELS + _TIMES_HABIT * self._habit
         self._habit += (change - self._habit) * (1 - math.exp((self._t - t) / _HABIT_S))
         self._t, self._grid = t, grid
-        return Moved(moved, _CELLS / max(image.shape[:2]))
+        stirred = change > min(_STILL_LEVELS, _STILL_SHARE * cv2.mean(grid)[1])
+        return Moved(moved, _CELLS / max(image.shape[:2]), stirred)

@@ -17,7 +17,11 @@ RATE = 15
 
 
 class Counting(YoloPose):
-    wholes = 0
+    wholes = views = 0
+
+    def find_in_views(self, views, sizes):
+        self.views += len(views)
+        return super().find_in_views(views, sizes)
 
     def find_in_whole(self, frame):
         self.wholes += 1
@@ -95,6 +99,22 @@ def test_a_prepared_finder_meets_no_new_shape_but_the_whole_pictures(yolo, man, 
     prepared = {shape[1:3] for shape in shapes}
     sure_people(yolo, scene(man, [[100]] * 4 + [[]] * 4))
     assert {shape[1:3] for shape in shapes} - prepared == {(384, 640)}
+
+
+def test_someone_still_is_looked_at_five_times_a_second_and_at_once_when_they_stir(yolo, man):
+    yolo.views = 0
+    found = sure_people(yolo, scene(man, [[100]] * 13 + [[112]]))
+    assert yolo.views == 2 + 4 + 1  # whole pictures at the start, one a tick, and the stir
+    lefts = [people.boxes[0, 0] for people in found]
+    assert lefts[13] - lefts[12] == pytest.approx(12, abs=4)
+
+
+@pytest.mark.parametrize(("level", "is_still"), [(150, True), (20, False)])
+def test_a_slight_change_is_noise_in_the_light_and_a_body_in_the_dark(level, is_still):
+    motion, picture = Motion(), np.full((360, 640, 3), level, np.uint8)
+    motion.cells(0, picture)
+    picture[100:200, 100:140] += 4
+    assert motion.cells(1 / RATE, picture).is_still_in([90, 90, 150, 210]) == is_still
 
 
 def test_batching_changes_no_result(yolo, man):
