@@ -87,7 +87,7 @@ def test_someone_who_leaves_the_close_up_is_found_in_that_same_frame(yolo, man):
 def test_someone_lost_is_sought_without_whole_pictures_and_the_other_is_still_followed(yolo, man):
     frames = scene(man, [[100, 1000]] * 4 + [[1000]] * 3 + [[120, 1000]] * 4)
     assert [len(people) for people in sure_people(yolo, frames)] == [2] * 4 + [1] * 3 + [2] * 4
-    assert yolo.wholes == 4  # two at the start, and the two that were aimed before he went
+    assert yolo.wholes == 3  # two at the start, and the frame in which he went
 
 
 def test_a_prepared_finder_meets_no_new_shape_but_the_whole_pictures(yolo, man, monkeypatch):
