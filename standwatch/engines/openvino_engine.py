@@ -41,7 +41,9 @@ class OpenVinoEngine:
     def __init__(self, model: Path, pixels: Pixels | None = None) -> None:
         self._path, self._pixels = model, pixels
         with _BINDINGS:
-            _read(model)  # now, for its error. Keeping it would take many times the file's size
+            read = _read(model)
+        # A recogniser may be exported again before it meets anyone. The others are large to keep.
+        self._kept = None if pixels else read
         self._digest = sha256(model)
         self._compiled: dict[tuple[int, ...], tuple[ov.CompiledModel, list[ov.InferRequest]]] = {}
 
@@ -70,6 +72,8 @@ class OpenVinoEngine:
             self._compiled.clear()
 
     def _model(self) -> ov.Model:
+        if self._kept is not None:
+            return self._kept.clone()
         model = _read(self._path)
         if sha256(self._path) != self._digest:
             raise StandwatchError(f"{self._path} changed while it was in use; start again")
@@ -81,9 +85,8 @@ class OpenVinoEngine:
             (model := self._model()).reshape([1, *shape])
             # These networks are too small to gain from threads, which would wait on busy cores.
             return core.compile_model(model, "CPU", {**_COMMON, "INFERENCE_NUM_THREADS": 1})
-        streams = _streams(
-            shape[0], shape[1], int(core.get_property("CPU", "RANGE_FOR_STREAMS")[1])
-        )
+        cores = int(core.get_property("CPU", "RANGE_FOR_STREAMS")[1])
+        streams = _streams(shape[0], shape[1], cores)
         settings = {**_COMMON, "NUM_STREAMS": streams, "INFERENCE_NUM_THREADS": streams}
         cpu = [
             core.get_property("CPU", n) for n in ("FULL_DEVICE_NAME", "OPTIMIZATION_CAPABILITIES")

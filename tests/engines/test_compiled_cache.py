@@ -42,3 +42,9 @@ def test_a_model_that_is_replaced_while_in_use_is_not_kept_under_the_old_ones_na
     model.write_bytes(model.read_bytes() + b"\x32\x01x")  # protobuf: a doc string
     with pytest.raises(StandwatchError, match="changed while it was in use"):
         engine(PICTURE)
+
+
+def test_a_recogniser_outlives_its_file(tmp_path):
+    engine = OpenVinoEngine(model := negated_picture(tmp_path, "N,3,H,W"))
+    model.unlink()
+    assert engine(np.ones((1, 3, 8, 12), np.float32))[0].mean() == -1
