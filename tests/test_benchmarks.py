@@ -40,6 +40,13 @@ def test_the_search_ends_at_the_most_cameras_held(benchmark, capacity):
     assert max((each.cameras for each in trials if each.is_held), default=0) == capacity
 
 
+@pytest.mark.parametrize(("capacity", "tried"), [(9, [4]), (2, [4, 3, 2]), (0, [4, 3, 2, 1])])
+def test_a_count_is_lowered_until_it_is_held(benchmark, capacity, tried):
+    cameras = benchmark("performance.cameras")
+    trials = cameras.lowered(lambda n: cameras.Trial(n, 0, 0, 100 + 999 * (n > capacity)), 4)
+    assert [each.cameras for each in trials] == tried
+
+
 def standing(*lefts):
     boxes = np.array([[left, 0, left + 100, 200] for left in lefts], np.float32).reshape(-1, 4)
     joints = np.tile(np.column_stack([boxes[:, :2], np.ones(len(boxes))])[:, None], (1, 17, 1))

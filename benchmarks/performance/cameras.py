@@ -68,7 +68,7 @@ def counts(shop: Workshop) -> str:
     with sites(shop) as served:
         for title, site in served.items():
             ours = list(climbed(partial(alone, _ours, site, _TRIAL_S), first=2, stride=2))
-            theirs = list(climbed(partial(_theirs, peer, site), first=3, stride=1))
+            theirs = list(climbed(partial(_theirs, peer, site, _TRIAL_S), first=3, stride=1))
             curves |= {f"standwatch, {title.lower()}": ours, f"peer, {title.lower()}": theirs}
             own, other = _best(ours), _best(theirs)
             cells = (f"{each.cameras} ({each.p99_ms:.0f} ms)" for each in (own, other))
@@ -83,31 +83,30 @@ def counts(shop: Workshop) -> str:
 
 
 def confirmation(shop: Workshop) -> str:
-    """From the short trials' count down, until one is held."""
+    """For each side, from the short trials' count down, until one is held."""
     if not (shop.folder / _FOUND).exists():
         raise SystemExit("run the row `cameras` first")
-    most, peers = json.loads((shop.folder / _FOUND).read_text())
-    rows, held = [], 0
+    own, other = json.loads((shop.folder / _FOUND).read_text())
+    peer = alone(rival.fastest, shop.clip("one"), shop.folder)
     with sites(shop) as served:
-        for count in range(shop.hold or most, 0, -1):
-            trial = alone(_ours, served[HALF], shop.hold_s, count)
-            cells = f"{1 - trial.most_dropped:.2%}", f"{trial.p99_ms:.0f}"
-            rows.append([count, -(-count // 2), *cells, "yes" if trial.is_held else "no"])
-            if trial.is_held:
-                held = count
-                break
-    titles = (
-        f"Cameras, for {shop.hold_s:.0f} s",
-        "Occupied",
-        "Analysed, at worst",
-        "p99, ms",
-        "Held",
-    )
-    aim = "The peer held none, so there is no ratio."
-    if peers:
-        met = verdict(f"{_TIMES_PEER}×", held >= _TIMES_PEER * peers)
-        aim = f"That is {held / peers:.2f} times the peer's {peers}. Target {met}."
-    return f"{table(titles, rows)}\n\n{aim}"
+        ours = list(lowered(partial(alone, _ours, served[HALF], shop.hold_s), shop.hold or own))
+        theirs = list(lowered(partial(_theirs, peer, served[HALF], shop.hold_s), other))
+    rows = [
+        [side, count, (count + 1) // 2, f"{1 - dropped:.2%}", f"{p99_ms:.0f}"]
+        for side, trials in (("standwatch", ours), ("Peer", theirs))
+        for count, _, dropped, p99_ms in trials
+    ]
+    titles = f"For {shop.hold_s:.0f} s", "Cameras", "Occupied", "Analysed, at worst", "p99, ms"
+    own, other = _best(ours).cameras, _best(theirs).cameras
+    aim = verdict(f"{_TIMES_PEER}×", own >= _TIMES_PEER * other) if other else "cannot be judged"
+    return f"{table(titles, rows)}\n\nWe hold {own}, and the peer {other}. Target {aim}."
+
+
+def lowered(attempt: Callable[[int], Trial], first: int) -> Iterator[Trial]:
+    for count in range(first, 0, -1):
+        yield (trial := attempt(count))
+        if trial.is_held:
+            return
 
 
 def climbed(attempt: Callable[[int], Trial], first: int, stride: int) -> Iterator[Trial]:
@@ -138,16 +137,16 @@ def _ours(site: Site, seconds: float, cameras: int) -> Trial:
     return Trial.of(timed(on_cpu(), site, cameras, seconds)[0], cameras, seconds)
 
 
-def _theirs(peer: rival.Rival, site: Site, cameras: int) -> Trial:
+def _theirs(peer: rival.Rival, site: Site, seconds: float, cameras: int) -> Trial:
     """A process for each camera, so that no core waits for Python."""
     with multiprocessing.Manager() as manager, processes(cameras) as pool:
-        watch = partial(_one_camera, peer, site, manager.Barrier(cameras))
+        watch = partial(_one_camera, peer, site, seconds, manager.Barrier(cameras))
         passages = [each for own in pool.map(watch, range(cameras)) for each in own]
-    return Trial.of(passages, cameras, _TRIAL_S)
+    return Trial.of(passages, cameras, seconds)
 
 
 def _one_camera(
-    peer: rival.Rival, site: Site, everyone: threading.Barrier, camera: int
+    peer: rival.Rival, site: Site, seconds: float, everyone: threading.Barrier, camera: int
 ) -> list[Passage]:
     import cv2
     import openvino as ov
@@ -169,9 +168,9 @@ def _one_camera(
         taken = site.taken_at(camera, result.orig_img, now)
         if now < start - 1:  # what piled up while it started would take it many seconds to clear
             rival.loaded(peer.model).predictor.dataset.imgs[0].clear()
-        if start <= taken < start + _TRIAL_S:
+        if start <= taken < start + seconds:
             passages.append(Passage(camera, (taken, now)))
-        if now > start + _TRIAL_S + _GRACE_S:
+        if now > start + seconds + _GRACE_S:
             break
     rival.loaded(peer.model).predictor.dataset.close()
     return passages
