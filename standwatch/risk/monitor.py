@@ -13,12 +13,10 @@ from standwatch.risk.rules.action import ActionSettings
 from standwatch.risk.rules.camera_fault import CameraFault, CameraFaultSettings
 from standwatch.risk.rules.clip import ClipRecogniser, ClipWatch, Picture
 from standwatch.risk.rules.rule import MakeRule, Rule, Shown, Tick
-from standwatch.risk.windows import slot_of
+from standwatch.risk.windows import TICKS_PER_S, slot_of
 from standwatch.risk.zones import Site, View, Zone
 from standwatch.risk.zoning import zoned
 
-# Recognisers and rules run by the source's clock, so that its frame rate changes nothing.
-_TICKS_PER_S = 5
 # Someone who drops out of sight is judged for this long on what came before.
 _JUDGED_UNSEEN_S = 2.0
 # These stay open for someone who is lost from view, until this long after they are acknowledged.
@@ -134,7 +132,7 @@ class Monitor:
     def _note(self, seen: Observations) -> tuple[list[int], list[Reading] | None]:
         camera = self._camera(Instant(seen.camera, seen.t, seen.time))
         in_view = [person.id for person in camera.persons.see(seen.t, seen.people, seen.size[0])]
-        tick = slot_of(seen.t, _TICKS_PER_S)
+        tick = slot_of(seen.t, TICKS_PER_S)
         if tick == camera.tick:
             return in_view, None
         camera.tick = tick

@@ -10,6 +10,8 @@ import numpy as np
 from standwatch.engines.manifest import Window
 from standwatch.risk.layouts import Layout
 
+# Recognisers and rules run by the source's clock, so that its frame rate changes nothing.
+TICKS_PER_S = 5
 # Below this confidence a joint's position is a guess.
 SEEN = 0.3
 # A longer gap stays a gap: motion across it would be invented.

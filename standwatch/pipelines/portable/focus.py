@@ -12,7 +12,7 @@ from standwatch.pipelines.portable.cutouts import Cutout, Wanted, cutouts_for, w
 from standwatch.pipelines.portable.looking import PLAIN, POSSIBLE, Known
 from standwatch.pipelines.portable.motion import Motion, Moved
 from standwatch.pipelines.yolo_pose import YoloPose
-from standwatch.risk.windows import slot_of
+from standwatch.risk.windows import TICKS_PER_S, slot_of
 
 _BODY_PIXELS = 176  # the length at which someone plain is shown
 _MARGIN = 0.12  # of a body's length
@@ -20,7 +20,6 @@ _NEWCOMER_S = 0.25  # movement elsewhere is looked at this often
 # Someone lost is sought for a moment, and then while anything moves where they were.
 _KEEN_S, _KEEN_IF_LOW_S = 0.35, 1.0
 _LOW = 0.6  # a box's width to its height
-_STILL_LOOKS_PER_S = 5  # at someone whose pixels do not change, once for each tick of the rules
 _CROWD = 3  # people, among whom others come into view and go at any place
 _ROUNDING_S = 0.02
 # A frame is aimed by what was known this long before it, so that frames can run side by side.
@@ -50,7 +49,8 @@ class Focus:
         if not self._sweep_s:
             return None
         moved = self._motion.cells(frame.t, frame.image)
-        before, self._slot = self._slot, slot_of(frame.t, _STILL_LOOKS_PER_S)
+        # Someone whose pixels do not change is looked at once for each tick of the rules.
+        before, self._slot = self._slot, slot_of(frame.t, TICKS_PER_S)
         spares_still = self._slot == before and not known.lost
         cutouts = None if sweeps else self._cutouts(frame, known, moved, spares_still)
         if cutouts is None:

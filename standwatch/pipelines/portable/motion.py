@@ -24,7 +24,7 @@ _FORGOTTEN_S = 1.1  # after a longer gap, a change says nothing of a habit
 class Moved:
     cells: np.ndarray
     scale: float  # cells to a pixel
-    stirred: np.ndarray  # the cells that changed at all, if only by their habit
+    stirred: np.ndarray  # the cells that changed by more than noise, whatever their habit
 
     @property
     def is_widespread(self) -> bool:
